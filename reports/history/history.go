@@ -1,0 +1,116 @@
+package history
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// A History is the records of one run, indexed by play and subject.
+type History struct {
+	Run     *Run
+	Records []*Record
+	// Plays holds the plays in the order in which they began.
+	Plays []*Play
+	// End is nil if the run was cut off.
+	End *End
+
+	plays    map[int]*Play
+	subjects map[int]*Subject
+}
+
+// A Play is one playing of a scenario.
+type Play struct {
+	*Begin
+	ID int
+	// Records holds what concerns the whole play: its beginning, sweeps, faults and finish.
+	Records  []*Record
+	Subjects []*Subject
+	// Finish is nil if the play was cut off.
+	Finish *Finish
+}
+
+// A Subject is one subject's share of the history.
+type Subject struct {
+	ID   int
+	Play *Play
+	// Open is nil if setup never ended.
+	Open    *Open
+	Records []*Record
+}
+
+// New indexes records, the first of which is a Run.
+func New(records ...*Record) *History {
+	h := &History{plays: map[int]*Play{}, subjects: map[int]*Subject{}}
+	for _, r := range records {
+		h.add(r)
+	}
+	return h
+}
+
+// Subject returns the subject with the given id, or nil.
+func (h *History) Subject(id int) *Subject { return h.subjects[id] }
+
+func (h *History) add(r *Record) {
+	h.Records = append(h.Records, r)
+	switch {
+	case r.Run != nil && h.Run == nil:
+		h.Run = r.Run
+	case r.End != nil:
+		h.End = r.End
+	case r.Begin != nil:
+		h.plays[r.Play] = &Play{Begin: r.Begin, ID: r.Play}
+		h.Plays = append(h.Plays, h.plays[r.Play])
+	}
+	subject, play := h.subjects[r.Subject], h.plays[r.Play]
+	if subject == nil && play != nil && r.Subject != 0 {
+		subject = &Subject{ID: r.Subject, Play: play}
+		h.subjects[r.Subject] = subject
+		play.Subjects = append(play.Subjects, subject)
+	}
+	switch {
+	case subject != nil:
+		subject.Records = append(subject.Records, r)
+		if r.Open != nil {
+			subject.Open = r.Open
+		}
+	case play != nil:
+		play.Records = append(play.Records, r)
+		if r.Finish != nil {
+			play.Finish = r.Finish
+		}
+	}
+}
+
+// maxLine bounds one record. The largest is the Run, which lists every scenario.
+const maxLine = 64 << 20
+
+// Read loads a history.jsonl. A last line that was cut off is left out.
+func Read(r io.Reader) (*History, error) {
+	h := New()
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLine)
+	var broken error
+	for n := 1; lines.Scan(); n++ {
+		if broken != nil {
+			return nil, broken
+		}
+		record := new(Record)
+		if err := json.Unmarshal(lines.Bytes(), record); err != nil {
+			broken = fmt.Errorf("line %d: %w", n, err)
+			continue
+		}
+		h.add(record)
+	}
+	switch {
+	case lines.Err() != nil:
+		return nil, fmt.Errorf("line %d: %w", len(h.Records)+1, lines.Err())
+	case h.Run == nil:
+		return nil, errors.New("line 1: this is not a hookvet history: it describes no run")
+	case h.Run.Format != Format:
+		return nil, fmt.Errorf("line 1: the history has format %d, and this hookvet reads format %d", h.Run.Format, Format)
+	}
+	return h, nil
+}

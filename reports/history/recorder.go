@@ -1,0 +1,66 @@
+package history
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"sync"
+	"time"
+)
+
+// A Recorder stamps, redacts, keeps and writes records. It is safe for concurrent use.
+type Recorder struct {
+	*Redactor
+
+	mu      sync.Mutex
+	start   time.Time
+	history *History
+	out     *bufio.Writer
+	encoder *json.Encoder
+	err     error
+}
+
+// NewRecorder returns a recorder that writes JSON Lines to w.
+func NewRecorder(w io.Writer, redactor *Redactor) *Recorder {
+	out := bufio.NewWriterSize(w, 64<<10)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return &Recorder{Redactor: redactor, start: time.Now(), history: New(), out: out, encoder: encoder}
+}
+
+// Add appends a record, which the caller must not touch afterwards.
+func (r *Recorder) Add(record *Record) {
+	r.redact(record)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.history.End != nil {
+		return
+	}
+	// Order and time are taken under one lock, so that they cannot disagree,
+	// and time is monotonic, so that a clock adjustment cannot either.
+	record.Seq = len(r.history.Records) + 1
+	record.At = r.start.Add(time.Since(r.start)).UTC()
+	r.history.add(record)
+	if r.err == nil {
+		r.err = r.encoder.Encode(record)
+	}
+	// A run that is killed keeps every play it finished.
+	if r.err == nil && (record.Run != nil || record.Finish != nil || record.End != nil) {
+		r.err = r.out.Flush()
+	}
+}
+
+// View calls f with the history so far, which f must not keep. Recording waits meanwhile.
+func (r *Recorder) View(f func(*History)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f(r.history)
+}
+
+// Close ends the history and returns it, with the first error met in writing it.
+func (r *Recorder) Close(end End) (*History, error) {
+	r.Add(&Record{End: &end})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.history, r.err
+}

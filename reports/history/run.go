@@ -1,0 +1,129 @@
+package history
+
+import (
+	"strconv"
+	"time"
+)
+
+// Run opens the history with all that the rules need to know of the config.
+type Run struct {
+	Format int `json:"format"`
+	// Version is hookvet's; Catalog is a digest of the embedded scenarios.
+	Version string `json:"version"`
+	Catalog string `json:"catalog"`
+	Seed    uint64 `json:"seed"`
+	// Command repeats the run when --only and --seed are added, such as "hookvet run -c shop.yaml".
+	Command string `json:"command"`
+	Config  string `json:"config"`
+	Shard   string `json:"shard,omitempty"`
+
+	Provider string   `json:"provider"`
+	Flow     string   `json:"flow"`
+	Subject  string   `json:"subject"`
+	URLs     []string `json:"urls"`
+
+	Contract  Contract   `json:"contract"`
+	Scenarios []Scenario `json:"scenarios"`
+
+	KnownFailures []KnownFailure `json:"known_failures,omitempty"`
+	Require       []string       `json:"require,omitempty"`
+}
+
+// Contract is what the config says a receiver shows, and how soon.
+type Contract struct {
+	Effects []Effect `json:"effects,omitempty"`
+	// States maps our states to the receiver's values in order of progress; nil is no row or NULL.
+	// It is empty if the config has no state key.
+	States map[string][]*string `json:"states,omitempty"`
+	Facts  []string             `json:"facts,omitempty"`
+
+	// Signed is set if the config has a secret; Signs, if the provider signs at all.
+	Signed bool `json:"signed,omitempty"`
+	Signs  bool `json:"signs,omitempty"`
+	// Subscribed is set if the config lists its events.
+	Subscribed bool `json:"subscribed,omitempty"`
+	// Lookup is set if the provider can be asked about a dropped event.
+	Lookup bool `json:"lookup,omitempty"`
+	// Sweeps is set if the config has a reconcile key; Within is its timer, if it states one.
+	Sweeps bool          `json:"sweeps,omitempty"`
+	Within time.Duration `json:"within,omitempty"`
+
+	Ack     time.Duration `json:"ack"`
+	Settle  time.Duration `json:"settle"`
+	Recover time.Duration `json:"recover"`
+	// Tick is the resolution of the provider's clock; zero if its events carry no time.
+	Tick time.Duration `json:"tick,omitempty"`
+}
+
+// The facts, and the config key of the state.
+const (
+	PaidAmount     = "paid_amount"
+	RefundedAmount = "refunded_amount"
+	EventTime      = "event_time"
+	StateKey       = "state"
+)
+
+// FactKey is the config key of a fact.
+func FactKey(name string) string { return "facts." + name }
+
+// Effect defines one side effect.
+type Effect struct {
+	Name  string   `json:"name"`
+	When  string   `json:"when,omitempty"`
+	While []string `json:"while,omitempty"`
+	Types []string `json:"types,omitempty"`
+	// PerSubject allows one effect for a burst of messages.
+	PerSubject bool `json:"per_subject,omitempty"`
+	// PerMessage says that the probe names one message, and is read for each.
+	PerMessage bool `json:"per_message,omitempty"`
+	// Outgoing marks a capture, which cannot be exactly-once across a crash.
+	Outgoing bool `json:"outgoing,omitempty"`
+}
+
+// Key is the effect's config key.
+func (e Effect) Key() string { return "effects." + e.Name }
+
+// Gauge names the effect's reading for the message with the given index.
+func (e Effect) Gauge(message int) string {
+	if message == 0 {
+		return e.Name
+	}
+	return e.Name + " of message " + strconv.Itoa(message+1)
+}
+
+// Scenario describes a scenario that the run set out to play.
+type Scenario struct {
+	Name  string   `json:"name"`
+	About string   `json:"about,omitempty"`
+	Tags  []string `json:"tags,omitempty"`
+	File  string   `json:"file,omitempty"`
+	// Story holds the steps as YAML, a line each.
+	Story []string `json:"story,omitempty"`
+	// Control marks a clean story that the runner added.
+	Control bool `json:"control,omitempty"`
+	// Rules lists the rules that judge the scenario. The first is the one it aims at.
+	Rules []string `json:"rules"`
+	// Skip says why the scenario is not played.
+	Skip *Skip `json:"skip,omitempty"`
+}
+
+// Skip is the reason for not judging something.
+type Skip struct {
+	Reason string `json:"reason"`
+	// Key is the config key that would unlock it, if any.
+	Key string `json:"key,omitempty"`
+	// Moot says that there is nothing to test, because the real provider or this
+	// receiver never meets the case. Such a skip leaves no profile partial.
+	Moot bool `json:"moot,omitempty"`
+}
+
+// KnownFailure is a failure that the config accepts.
+type KnownFailure struct {
+	// Scenario is a name or a glob.
+	Scenario string `json:"scenario"`
+	Rule     string `json:"rule"`
+	Reason   string `json:"reason"`
+	Flaky    bool   `json:"flaky,omitempty"`
+	// Unmatched says that no scenario, selected or not, has this name and rule.
+	Unmatched bool `json:"unmatched,omitempty"`
+}

@@ -1,0 +1,60 @@
+// Package reports holds the results of judging a run, and renders them for
+// terminals, browsers and CI systems. It works from the history alone.
+package reports
+
+import "github.com/hookvet/hookvet/reports/history"
+
+// A Verdict is the outcome of one rule on one scenario, or of a whole run.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Warn         Verdict = "warn"
+	Skipped      Verdict = "skipped"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// A Rule describes one guarantee.
+type Rule struct {
+	Name    string `json:"name"`
+	Profile string `json:"profile"`
+	// Holds says when the rule holds; Fix, how to mend a receiver that breaks it.
+	Holds string `json:"holds"`
+	Fix   string `json:"fix"`
+}
+
+// A Result is the verdict of one rule on one scenario.
+type Result struct {
+	Scenario string  `json:"scenario"`
+	Rule     string  `json:"rule"`
+	Verdict  Verdict `json:"verdict"`
+	Message  string  `json:"message"`
+	// Cause is the likely cause in a few words. Results with one rule and cause are probably one bug.
+	Cause string `json:"cause,omitempty"`
+	// Fix is advice for this cause, where there is better than the rule's own.
+	Fix string `json:"fix,omitempty"`
+	// Key is the config key that would unlock a skipped result, or decide an inconclusive one.
+	Key string `json:"key,omitempty"`
+	// Moot marks a skip of something that cannot happen here. It leaves no profile partial.
+	Moot bool `json:"moot,omitempty"`
+	// Subject and Seq point at the evidence in the history: the subject, and the offending record.
+	Subject int `json:"subject,omitempty"`
+	Seq     int `json:"seq,omitempty"`
+	// Affected of the scenario's Subjects drew this verdict.
+	Affected int `json:"affected,omitempty"`
+	Subjects int `json:"subjects,omitempty"`
+	// Known is the config's reason for accepting this failure.
+	Known string `json:"known,omitempty"`
+	// Run is the index of the run in a report that merges several.
+	Run int `json:"run"`
+}
+
+// Judged is one run with its results.
+type Judged struct {
+	History *history.History
+	// Rules lists every rule, in the order of presentation.
+	Rules   []Rule
+	Results []Result
+}

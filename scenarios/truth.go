@@ -1,0 +1,223 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Truth is what has really happened to one subject. It is a value: Apply
+// returns a new Truth and leaves the old one as it was.
+type Truth struct {
+	Subject Subject
+	// Amount and Currency are what the order or plan costs.
+	Amount   int64
+	Currency string
+	Log      []Transition
+}
+
+// An Object is one payment attempt, subscription or message of a subject.
+type Object struct {
+	// Index counts the subject's objects. The one it starts with is 0.
+	Index int
+	State State
+	// Amount and Currency are what this object is for, which can differ from the order's.
+	Amount   int64
+	Currency string
+	Captured int64
+	// Refunds lists every refund made, failed ones included.
+	Refunds []RefundMade
+	// Charges counts attempts to pay; a delayed method's outcome is no new one.
+	Charges int
+	// Invoices counts a subscription's invoices, paid or not; Plan counts its changes of plan.
+	Invoices, Plan int
+}
+
+// RefundMade is one refund of a payment.
+type RefundMade struct {
+	Amount int64
+	Failed bool
+}
+
+// Refunded is the sum of the refunds that stand.
+func (o Object) Refunded() int64 {
+	var sum int64
+	for _, r := range o.Refunds {
+		if !r.Failed {
+			sum += r.Amount
+		}
+	}
+	return sum
+}
+
+// A Transition is a change as it was applied, with its amount in minor units.
+type Transition struct {
+	Change
+	Before, After Object
+	// Refund is the index in After.Refunds of the refund that was made or that failed.
+	Refund int
+}
+
+// Opens reports whether this is the first change of its object.
+func (t Transition) Opens(subject Subject) bool { return t.Before.State == subject.Start() }
+
+// PaysInvoice reports whether the transition pays one of a subscription's invoices.
+func (t Transition) PaysInvoice() bool {
+	return t.Verb == Activate || t.Verb == Renew || t.Verb == Resubscribe
+}
+
+// Own returns the subject's own object, as it stands.
+func (t Truth) Own() Object { return t.on("") }
+
+// Object returns the object with the given index, as it stands.
+func (t Truth) Object(index int) Object {
+	for _, tr := range slices.Backward(t.Log) {
+		if tr.After.Index == index {
+			return tr.After
+		}
+	}
+	return t.untouched(index)
+}
+
+// Objects is the number of objects the subject has had, at least one.
+func (t Truth) Objects() int {
+	n := 1
+	for _, tr := range t.Log {
+		n = max(n, tr.After.Index+1)
+	}
+	return n
+}
+
+// Upto returns the truth as it stood after its first n changes.
+func (t Truth) Upto(n int) Truth {
+	t.Log = t.Log[:n:n]
+	return t
+}
+
+func (t Truth) on(label string) Object {
+	for _, tr := range slices.Backward(t.Log) {
+		if tr.On == label {
+			return tr.After
+		}
+	}
+	if label == "" {
+		return t.untouched(0)
+	}
+	return t.untouched(t.Objects())
+}
+
+func (t Truth) untouched(index int) Object {
+	return Object{Index: index, State: t.Subject.Start(), Amount: t.Amount, Currency: t.Currency}
+}
+
+// Apply returns the truth after one more change, or says why it cannot happen.
+func (t Truth) Apply(c Change) (Truth, error) {
+	m, ok := t.Subject.move(c.Verb)
+	if !ok {
+		return t, fmt.Errorf("%s is no change of a %s", c.Verb, t.Subject)
+	}
+	if c.On != "" && (t.Subject == Inbound || t.Subject == Outbound) {
+		return t, errors.New("on applies to payments and subscriptions only")
+	}
+	before := t.on(c.On)
+	if !slices.Contains(m.from, before.State) {
+		return t, t.impossible(m, before)
+	}
+	if m.fresh && before.State != Unborn {
+		before = t.untouched(t.Objects())
+	}
+	tr := Transition{Change: c, Before: before, After: before}
+	tr.After.State = m.to
+	if err := tr.book(); err != nil {
+		return t, err
+	}
+	t.Log = append(slices.Clip(t.Log), tr)
+	return t, nil
+}
+
+func (t Truth) impossible(m move, o Object) error {
+	name := func(s State) string { return cmp.Or(string(s), "not yet there") }
+	var from []string
+	for _, s := range m.from {
+		from = append(from, name(s))
+	}
+	advice := ""
+	for _, first := range lifecycles[t.Subject].moves {
+		if slices.Contains(first.from, o.State) && slices.Contains(m.from, first.to) {
+			advice = fmt.Sprintf("; put %q before it", first.verb)
+			break
+		}
+	}
+	return fmt.Errorf("%s cannot happen here: the %s is %s, and must be %s%s",
+		m.verb, t.Subject, name(o.State), strings.Join(from, " or "), advice)
+}
+
+// book works out the money and the counters that a transition moves.
+func (t *Transition) book() error {
+	o := &t.After
+	switch t.Verb {
+	case Pay, Authorize, Initiate, Decline:
+		o.Amount, o.Currency = t.resolve(o.Amount, o.Amount), cmp.Or(t.Currency, o.Currency)
+		if t.Before.State != Processing {
+			o.Charges++
+		}
+		if t.Verb == Pay {
+			o.Captured = o.Amount
+		}
+	case Capture:
+		if o.Captured = t.resolve(o.Amount, o.Amount); o.Captured > o.Amount {
+			return errors.New("capture takes more than was authorized")
+		}
+	case Refund, FailRefund:
+		return t.bookRefund()
+	case Subscribe, Resubscribe, Renew, MissPayment:
+		if t.Before.State == Unborn || t.Before.State == Active {
+			o.Invoices++
+		}
+	case ChangePlan:
+		o.Plan++
+	default:
+	}
+	return nil
+}
+
+func (t *Transition) bookRefund() error {
+	o := &t.After
+	o.Refunds = slices.Clone(o.Refunds)
+	if t.Verb == Refund {
+		left := o.Captured - o.Refunded()
+		amount := t.resolve(o.Captured, left)
+		if amount > left {
+			return errors.New("refund gives back more than is left of the payment")
+		}
+		t.Refund, o.Refunds = len(o.Refunds), append(o.Refunds, RefundMade{Amount: amount})
+	} else {
+		for i, r := range o.Refunds {
+			if !r.Failed {
+				t.Refund = i
+			}
+		}
+		o.Refunds[t.Refund].Failed = true
+	}
+	switch o.Refunded() {
+	case 0:
+		o.State = Paid
+	case o.Captured:
+		o.State = Refunded
+	default:
+		o.State = PartiallyRefunded
+	}
+	return nil
+}
+
+// resolve turns the change's amount into minor units. Percentages are of whole.
+func (t *Transition) resolve(whole, fallback int64) int64 {
+	minor := cmp.Or(t.Amount.Minor, fallback)
+	if t.Amount.Percent != 0 {
+		minor = max(1, whole*t.Amount.Percent/100)
+	}
+	t.Amount = Amount{Minor: minor}
+	return minor
+}

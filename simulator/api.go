@@ -1,0 +1,123 @@
+package simulator
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"sync"
+
+	"github.com/hookvet/hookvet/internal/gate"
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+// maxAPIRequest bounds the body of a call to the API.
+const maxAPIRequest = 8 << 20
+
+// An API serves a provider's API, tells of every call, and can fail or hold its replies.
+type API struct {
+	// Gate fails every call when cut, and stalls the replies to writes when held.
+	Gate gate.Gate
+	// OnCall is told of each call and of the subjects it names. Set it before serving.
+	OnCall func(call history.Call, subjects []int)
+	// OnWrite is given each write that took effect. Set it before serving.
+	OnWrite func(r *http.Request, body []byte)
+
+	ledger  *Ledger
+	handler http.Handler
+	holds   sync.Map // subject id to *gate.Closure
+}
+
+// NewAPI returns the API of the ledger's provider.
+func NewAPI(ledger *Ledger) *API {
+	handler := ledger.provider.API(ledger)
+	if handler == nil {
+		handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			Unsimulated(r)
+			http.Error(w, "hookvet simulates no API for this provider", http.StatusNotFound)
+		})
+	}
+	return &API{
+		ledger: ledger, handler: handler,
+		OnCall:  func(history.Call, []int) {},
+		OnWrite: func(*http.Request, []byte) {},
+	}
+}
+
+// remarks is what a provider's handler says about the call it is serving.
+type remarks struct{ unsimulated, harmless bool }
+
+type remarksKey struct{}
+
+// Unsimulated marks a call that the real provider may serve and this one does
+// not, so that the receiver is not blamed for what follows.
+func Unsimulated(r *http.Request) { remarksOn(r).unsimulated = true }
+
+// Harmless marks a call as no write whatever its method: a lookup by POST, a
+// token request, a mark-as-read, or the replay of an idempotency key.
+func Harmless(r *http.Request) { remarksOn(r).harmless = true }
+
+func remarksOn(r *http.Request) *remarks {
+	if said, ok := r.Context().Value(remarksKey{}).(*remarks); ok {
+		return said
+	}
+	return new(remarks)
+}
+
+// HoldNext holds back the next reply that names the subject, until the closure
+// ends. The reply tells the truth as it was when the call came.
+func (a *API) HoldNext(subject int) *gate.Closure {
+	closure := gate.NewClosure()
+	a.holds.Store(subject, closure)
+	return closure
+}
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxAPIRequest))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
+		return
+	}
+	said := new(remarks)
+	r = r.WithContext(context.WithValue(r.Context(), remarksKey{}, said))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+
+	reply, refused := httptest.NewRecorder(), a.Gate.Refuses()
+	if refused {
+		reply.Header().Set("Content-Type", "application/json")
+		reply.WriteHeader(http.StatusServiceUnavailable)
+		_, _ = reply.WriteString(`{"error":{"type":"api_error","message":"The API is unavailable."}}`)
+	} else {
+		a.handler.ServeHTTP(reply, r)
+	}
+	asked := r.URL.RequestURI() + " " + string(body)
+	if decoded, err := url.QueryUnescape(asked); err == nil {
+		asked = decoded
+	}
+	a.OnCall(history.Call{
+		Method: r.Method, Path: r.URL.RequestURI(), Status: reply.Code, Unsimulated: said.unsimulated, Refused: refused,
+	}, a.ledger.Named(asked))
+
+	if r.Method != http.MethodGet && !said.harmless && reply.Code < http.StatusMultipleChoices {
+		a.OnWrite(r, body)
+		a.Gate.Wait(r.Context())
+	}
+	a.awaitHolds(r.Context(), asked+" "+reply.Body.String())
+
+	maps.Copy(w.Header(), reply.Header())
+	w.WriteHeader(reply.Code)
+	_, _ = reply.Body.WriteTo(w)
+}
+
+func (a *API) awaitHolds(ctx context.Context, exchange string) {
+	var held sync.WaitGroup
+	for _, subject := range a.ledger.Named(exchange) {
+		if closure, ok := a.holds.LoadAndDelete(subject); ok {
+			held.Go(func() { closure.(*gate.Closure).Wait(ctx) })
+		}
+	}
+	held.Wait()
+}
