@@ -68,7 +68,14 @@ func (n *Node) decodeText(set func(text string) error) error {
 	if err := n.Expect(Scalar); err != nil {
 		return err
 	}
-	if err := set(n.Text); err != nil {
+	text, known, err := n.Text, true, error(nil)
+	if n.substitute != nil {
+		text, known, err = n.substitute(text)
+	}
+	if known && err == nil {
+		err = set(text)
+	}
+	if err != nil {
 		return n.Errorf("%w", err)
 	}
 	return nil

@@ -34,6 +34,8 @@ type Node struct {
 	Entries []Entry // a Mapping's entries, in file order
 	Items   []*Node // a Sequence's items
 	Pos     Pos
+
+	substitute Substitution
 }
 
 // Entry is one key of a mapping and its value.
@@ -64,6 +66,22 @@ func (n *Node) Get(key string) *Node {
 		}
 	}
 	return nil
+}
+
+// A Substitution rewrites a scalar's text as it is decoded. If known is false,
+// the target keeps its zero value.
+type Substitution func(typed string) (text string, known bool, err error)
+
+// Substitute makes Decode pass each scalar at or below the node through
+// rewrite. Node.Text, and so what a Decoder sees, stays as typed.
+func (n *Node) Substitute(rewrite Substitution) {
+	n.substitute = rewrite
+	for _, item := range n.Items {
+		item.Substitute(rewrite)
+	}
+	for _, entry := range n.Entries {
+		entry.Value.Substitute(rewrite)
+	}
 }
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")

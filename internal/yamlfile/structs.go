@@ -10,20 +10,22 @@ type field struct {
 	key      string
 	required bool
 	value    reflect.Value
+	tag      reflect.StructTag
 }
 
 // fieldsOf lists a struct's keys, and fills in its position on the way.
 func fieldsOf(value reflect.Value, pos Pos) []field {
 	var fields []field
 	for i := range value.NumField() {
-		key, option, _ := strings.Cut(value.Type().Field(i).Tag.Get("yaml"), ",")
+		tag := value.Type().Field(i).Tag
+		key, option, _ := strings.Cut(tag.Get("yaml"), ",")
 		switch {
 		case option == "pos":
 			value.Field(i).Set(reflect.ValueOf(pos))
 		case option == "inline":
 			fields = append(fields, fieldsOf(value.Field(i), pos)...)
 		case key != "" && key != "-":
-			fields = append(fields, field{key, option == "required", value.Field(i)})
+			fields = append(fields, field{key, option == "required", value.Field(i), tag})
 		}
 	}
 	return fields

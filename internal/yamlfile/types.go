@@ -12,6 +12,9 @@ func (a *At[T]) DecodeYAML(node *Node) error {
 	return node.Decode(&a.Value)
 }
 
+// YAMLShapes implements Shaper.
+func (At[T]) YAMLShapes() []any { return []any{new(T)} }
+
 // List is a list that may be written as its only item.
 type List[T any] []T
 
@@ -22,6 +25,9 @@ func (l *List[T]) DecodeYAML(node *Node) error {
 	}
 	return node.Decode((*[]T)(l))
 }
+
+// YAMLShapes implements Shaper.
+func (List[T]) YAMLShapes() []any { return []any{new(T), []T{}} }
 
 // Map is a mapping whose keys the user chooses, in file order.
 type Map[T any] []Named[T]
@@ -51,6 +57,9 @@ func (m *Map[T]) DecodeYAML(node *Node) error {
 	}
 	return nil
 }
+
+// YAMLShapes implements Shaper.
+func (Map[T]) YAMLShapes() []any { return []any{map[string]T{}} }
 
 // Get returns the value with exactly this name.
 func (m Map[T]) Get(name string) (value T, ok bool) {

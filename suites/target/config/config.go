@@ -1,0 +1,161 @@
+// Package config reads hookvet.yaml, the file that describes a receiver: where
+// it listens, how to prepare a subject for it and how to see what it did.
+//
+// The package knows no provider. Names of providers, flows, options, states,
+// message types, rules and profiles are left for the caller to check, and keep
+// their positions for its messages.
+package config
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hookvet/hookvet/internal/yamlfile"
+)
+
+// Name is a word from the file, with its position.
+type Name = yamlfile.At[string]
+
+// Config describes one receiver, for one provider and one flow.
+type Config struct {
+	Path string // of the file, as it was named
+	Dir  string // absolute; relative paths and commands start here
+
+	Provider Name                `yaml:"provider,required" doc:"A built-in provider, or the path of a provider file." examples:"stripe,whatsapp"`
+	Flow     Name                `yaml:"flow" doc:"Which of the provider's flows the receiver handles." examples:"payment_intent,checkout,subscription,inbound,status"`
+	URL      yamlfile.List[Text] `yaml:"url,required" doc:"The webhook endpoint, or a list of replicas."`
+	Headers  yamlfile.Map[Text]  `yaml:"headers" doc:"Extra headers on every delivery."`
+	Secret   string              `yaml:"secret" doc:"The signing secret."`
+	Options  yamlfile.Map[Name]  `yaml:"options" doc:"Provider settings, such as api_version or verify_token."`
+	Events   yamlfile.List[Name] `yaml:"events" doc:"The event types the endpoint subscribes to, as globs."`
+	Vars     yamlfile.Map[Text]  `yaml:"vars" doc:"Extra or replaced variables."`
+	Payload  yamlfile.Map[JSON]  `yaml:"payload" doc:"Fields set on the provider's object, by dotted path."`
+	Database Text                `yaml:"database" doc:"postgres://, mysql:// or sqlite:PATH, for sql actions."`
+
+	Before    Actions               `yaml:"before" doc:"Actions run once."`
+	Setup     Actions               `yaml:"setup" doc:"Actions run once per subject."`
+	Effects   yamlfile.Map[Effect]  `yaml:"effects" doc:"Named side effects, and how to count each."`
+	State     *State                `yaml:"state" doc:"How to read a subject's state."`
+	Facts     Facts                 `yaml:"facts" doc:"How to read what the receiver recorded."`
+	Reconcile *Reconcile            `yaml:"reconcile" doc:"How the receiver's sweep for missed events starts."`
+	Actions   yamlfile.Map[Actions] `yaml:"actions" doc:"Named things the app does, for the do step."`
+
+	Listen   Listen              `yaml:"listen" doc:"Fixed addresses for hookvet's own servers."`
+	App      App                 `yaml:"app" doc:"How to start and kill the receiver."`
+	Services yamlfile.List[Name] `yaml:"services" doc:"Services to start in containers: postgres, rabbitmq."`
+	Outage   *Outage             `yaml:"outage" doc:"How to cut and restore a service that hookvet does not own."`
+	Timing   Timing              `yaml:"timing" doc:"Budgets and waits."`
+
+	KnownFailures []KnownFailure      `yaml:"known_failures" doc:"Failures that do not fail the run."`
+	Require       yamlfile.List[Name] `yaml:"require" doc:"Profiles that may not be untested or partial."`
+	AllowRemote   bool                `yaml:"allow_remote" doc:"Permits a target outside the loopback and private ranges."`
+
+	root *yamlfile.Node
+	env  map[string]string // what ${NAME} references read
+}
+
+// State reads a subject's state from the receiver.
+type State struct {
+	Action `yaml:",inline"`
+	// Values maps our state names to the receiver's values, in order of progress.
+	Values yamlfile.Map[StateValues] `yaml:"values,required" doc:"Our state name to the receiver's value, or its values in order of progress."`
+}
+
+// Facts read what the receiver recorded. Each may be nil.
+type Facts struct {
+	PaidAmount     *Amount `yaml:"paid_amount" doc:"The amount recorded as paid."`
+	RefundedAmount *Amount `yaml:"refunded_amount" doc:"The amount recorded as refunded."`
+	EventTime      *Action `yaml:"event_time" doc:"The time recorded for the payment or message."`
+}
+
+// Amount reads a sum of money.
+type Amount struct {
+	Action `yaml:",inline"`
+	Unit   Name `yaml:"unit" doc:"minor (cents, the default) or major." examples:"minor,major"`
+}
+
+// Major reports whether the amount is in whole units of its currency.
+func (a *Amount) Major() bool { return a.Unit.Value == "major" }
+
+// Reconcile describes the receiver's sweep: an action that starts it (see
+// Action.IsSet), how long its own timer needs, or both.
+type Reconcile struct {
+	Action `yaml:",inline"`
+	Within time.Duration `yaml:"within" doc:"How long the receiver's own timer needs."`
+}
+
+// Listen holds host:port addresses. An empty one means a free loopback port.
+type Listen struct {
+	API   string `yaml:"api" doc:"The simulated provider API."`
+	Proxy string `yaml:"proxy" doc:"The HTTPS proxy."`
+	SMTP  string `yaml:"smtp" doc:"The mail capture."`
+	Sink  string `yaml:"sink" doc:"The HTTP capture."`
+}
+
+// Services that hookvet can start.
+const (
+	Postgres = "postgres"
+	RabbitMQ = "rabbitmq"
+)
+
+// HasService reports whether hookvet is to start the named service.
+func (c *Config) HasService(name string) bool {
+	return slices.ContainsFunc(c.Services, func(service Name) bool { return service.Value == name })
+}
+
+// Outage cuts and restores a service of the team's own.
+type Outage struct {
+	Cut     Actions `yaml:"cut,required" doc:"Makes the service unreachable."`
+	Restore Actions `yaml:"restore,required" doc:"Brings it back."`
+}
+
+// Timing holds budgets and waits, with defaults filled in.
+type Timing struct {
+	Ack         time.Duration `yaml:"ack" doc:"The budget for an acknowledgement. Default: the provider's timeout."` // zero if unset
+	Settle      time.Duration `yaml:"settle" doc:"The longest wait for an effect. Default: 10s."`
+	Recover     time.Duration `yaml:"recover" doc:"The same after a fault. Default: three times settle."`
+	Concurrency int           `yaml:"concurrency" doc:"How many scenarios play at once. Default: 32."`
+	Rate        float64       `yaml:"rate" doc:"The most deliveries per second. Default: no limit."` // zero for no limit
+}
+
+// KnownFailure excuses one rule in the scenarios that match a glob.
+type KnownFailure struct {
+	Scenario Name         `yaml:"scenario,required" doc:"A scenario's name, or a glob."`
+	Rule     Name         `yaml:"rule,required" doc:"The rule that fails."`
+	Reason   string       `yaml:"reason,required" doc:"Why this is accepted."`
+	Flaky    bool         `yaml:"flaky" doc:"It may also pass."`
+	Pos      yamlfile.Pos `yaml:",pos"`
+}
+
+// Pos returns the position of the value under a path of keys, such as
+// ("timing", "settle"), or of the nearest one above it that the file has.
+func (c *Config) Pos(keys ...string) yamlfile.Pos {
+	pos := yamlfile.Pos{File: c.Path}
+	for node := c.root; node != nil && len(keys) > 0; keys = keys[1:] {
+		if node = node.Get(keys[0]); node != nil {
+			pos = node.Pos
+		}
+	}
+	return pos
+}
+
+// OptionValues returns the provider's options by name.
+func (c *Config) OptionValues() map[string]string {
+	values := make(map[string]string, len(c.Options))
+	for _, option := range c.Options {
+		values[option.Name] = option.Value.Value
+	}
+	return values
+}
+
+// Values returns names without their positions.
+func Values(names []Name) []string {
+	var values []string
+	for _, name := range names {
+		values = append(values, name.Value)
+	}
+	return values
+}
+
+// Schema returns the JSON Schema of a config file, for editors.
+func Schema() []byte { return yamlfile.Schema("hookvet config", Config{}) }

@@ -1,0 +1,142 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/hookvet/hookvet/internal/expand"
+)
+
+func (v validator) checkEffects() error {
+	for i := range v.Effects {
+		effect := &v.Effects[i].Value
+		name, pos := v.Effects[i].Name, v.Effects[i].Pos
+		switch {
+		case effect.IsSet() == effect.Capture.IsSet():
+			return pos.Errorf("the effect %q needs exactly one of sql, http, run and capture", name)
+		case effect.When.Pos.IsSet() == (len(effect.While) > 0):
+			return pos.Errorf("the effect %q needs either when: STATE (it happens once) or while: [STATES] (a level)", name)
+		case effect.Capture.IsSet() && len(effect.While) > 0:
+			return effect.While[0].Pos.Errorf("a capture's count only rises, so it takes when, not while")
+		}
+		if len(effect.Each.Variables()) == 0 {
+			if _, err := effect.EachFor(nil); unlessUnread(err) != nil {
+				return err
+			}
+		}
+		if err := firstError(v.choose("per", &effect.Per, "subject"), v.checkCapture(effect)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v validator) checkCapture(effect *Effect) error {
+	capture := &effect.Capture
+	if !capture.IsSet() {
+		if len(texts(capture)) > 0 || capture.DedupedDownstream {
+			return effect.Pos.Errorf("contains, match, url, exchange and deduped_downstream go with capture")
+		}
+		return nil
+	}
+	if err := v.choose("capture", &capture.Kind, CaptureSMTP, CaptureSink, CaptureAMQP, CaptureAPI, CaptureLog); err != nil {
+		return err
+	}
+	switch kind, pos := capture.Kind.Value, capture.Kind.Pos; {
+	case capture.Contains.String() == "":
+		return pos.Errorf("a capture needs contains: text that ties an item to its subject, such as {{order}} or {{email}}")
+	case v.unknown(kind):
+	case kind == CaptureAMQP && !capture.URL.IsSet():
+		return pos.Errorf("capture: amqp needs url, or services: [rabbitmq]")
+	case kind == CaptureAMQP && capture.Exchange.String() == "":
+		return pos.Errorf("capture: amqp needs the name of an exchange; the default exchange cannot be watched")
+	case kind != CaptureAMQP && (capture.URL.IsSet() || capture.Exchange.IsSet()):
+		return pos.Errorf("url and exchange go with capture: amqp")
+	case (kind == CaptureSMTP || kind == CaptureLog) && capture.Match.IsSet():
+		return capture.Match.Pos.Errorf("match goes with the captures sink, api and amqp")
+	case kind == CaptureLog && !v.App.Owned():
+		return pos.Errorf("capture: log reads the output of an app that hookvet starts, and needs app.run or app.image")
+	}
+	return nil
+}
+
+func (v validator) checkReadings() error {
+	if v.State != nil && len(v.State.Values) == 0 {
+		return v.Pos("state", "values").Errorf("values needs at least one state, such as {paid: PAID}")
+	}
+	for _, amount := range []*Amount{v.Facts.PaidAmount, v.Facts.RefundedAmount} {
+		if amount == nil {
+			continue
+		}
+		if err := v.choose("unit", &amount.Unit, "minor", "major"); err != nil {
+			return err
+		}
+	}
+	for _, named := range v.Actions {
+		if len(named.Value) == 0 {
+			return named.Pos.Errorf("the action %q needs one of sql, http and run", named.Name)
+		}
+	}
+	return nil
+}
+
+func (v validator) checkActions() error {
+	for _, action := range v.allActions() {
+		if err := firstError(v.checkKind(action), checkOptions(action), checkHeaders(action.Headers), v.checkSQL(action)); err != nil {
+			return err
+		}
+		for _, program := range append(texts(action.Save), texts(&action.JQ)...) {
+			if _, err := program.CompileJQ(sample(*program)); unlessUnread(err) != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (v validator) checkKind(a *Action) error {
+	kinds := len(slices.DeleteFunc([]bool{a.SQL.IsSet(), a.HTTP != nil, len(a.Run) > 0}, func(set bool) bool { return !set }))
+	optional := strings.HasPrefix(a.Key, "effects.") || a.Key == "reconcile" && v.root.Get("reconcile").Get("within") != nil
+	switch {
+	case kinds > 1:
+		return a.Pos.Errorf("an action is one of sql, http and run; to do several things, make a list of actions")
+	case kinds == 0 && a.Key == "reconcile" && (!optional || v.isZero("reconcile", "within")):
+		return a.Pos.Errorf("reconcile needs one of sql, http and run, or within: how long the receiver's own timer needs")
+	case kinds == 0 && !optional:
+		return a.Pos.Errorf("%s needs one of sql, http and run", a.Key)
+	}
+	return nil
+}
+
+func checkOptions(a *Action) error {
+	switch {
+	case a.HTTP == nil && (len(a.Headers)+len(a.Form)+len(a.Absent) > 0 || a.JSON != nil):
+		return a.Pos.Errorf("headers, json, form and absent go with http")
+	case !a.IsSet() && (a.JQ.IsSet() || len(a.Save) > 0 || a.Timeout > 0):
+		return a.Pos.Errorf("jq, save and timeout go with sql, http or run")
+	case a.JSON != nil && len(a.Form) > 0:
+		return a.Pos.Errorf("a request has one body: json or form")
+	case slices.ContainsFunc(a.Absent, func(status int) bool { return status < 200 || status > 599 }):
+		return a.Pos.Errorf("absent takes HTTP statuses, such as 404")
+	}
+	return nil
+}
+
+// CompileJQ returns the jq program that the text holds.
+func (t Text) CompileJQ(vars expand.Vars) (*gojq.Code, error) {
+	program, err := t.JQ(vars)
+	if err != nil {
+		return nil, t.locate(err)
+	}
+	var code *gojq.Code
+	query, err := gojq.Parse(program)
+	if err == nil {
+		code, err = gojq.Compile(query)
+	}
+	if err != nil {
+		return nil, t.Pos.Errorf("not a jq program, such as .order.status: %w", err)
+	}
+	return code, nil
+}
