@@ -1,0 +1,115 @@
+package whatsapp
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"image"
+	"image/jpeg"
+	"strings"
+	"sync"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
+)
+
+// content gives the fields of a message that depend on its type. Sparse leaves
+// out the optional ones, except those that carry the message's text.
+func (p *provider) content(subject *simulator.Subject, index int, kind string, sparse bool) (wire.Object, error) {
+	text, earlier := subject.Text(index), messageID(subject, "prompt", index)
+	message := wire.Object{}
+	tapped := wire.Object{"from": p.own.display, "id": earlier}
+	switch kind {
+	case scenarios.TextMessage:
+		message[kind] = wire.Object{"body": text}
+		if sparse {
+			// The context of a forwarded message has no id.
+			message["context"] = wire.Object{"forwarded": true}
+		}
+	case "interactive":
+		message["context"] = tapped
+		message[kind] = wire.Object{"type": "button_reply", "button_reply": wire.Object{"id": subject.Order, "title": text}}
+	case "button":
+		message[kind] = wire.Object{"payload": subject.Order, "text": text}
+		if !sparse {
+			message["context"] = tapped
+		}
+	case "image", "video", "audio", "document", "sticker":
+		message[kind] = p.attachment(subject, index, kind, sparse)
+	case "location":
+		location := wire.Object{"latitude": 38.7077, "longitude": -9.1365, "name": text}
+		if !sparse {
+			location["address"] = "Praça do Comércio, Lisboa"
+		}
+		message[kind] = location
+	case "contacts":
+		message[kind] = []any{wire.Object{
+			"name":   wire.Object{"formatted_name": text, "first_name": text},
+			"phones": []any{wire.Object{"phone": "+" + bystanderPhone, "wa_id": bystanderPhone, "type": "MOBILE"}},
+		}}
+	case "reaction":
+		message[kind] = wire.Object{"message_id": earlier, "emoji": "👍"}
+	case "order":
+		message[kind] = wire.Object{"catalog_id": "300000000000001", "text": text, "product_items": []any{wire.Object{
+			"product_retailer_id": "sku-1", "quantity": 2, "item_price": 12.5, "currency": strings.ToUpper(subject.Currency),
+		}}}
+	case "unsupported":
+		message["errors"] = failure(131051, "Message type unknown", "Message type is currently not supported.")
+		if !sparse {
+			message[kind] = wire.Object{"type": "poll_creation"}
+		}
+	case "system":
+		changed := "1555555" + subject.Digits(8, "new number")
+		message[kind] = wire.Object{
+			"type": "user_changed_number", "wa_id": changed, "user_id": "US." + subject.Digits(18, "new user"),
+			"body": "User " + subject.Name + " changed from " + subject.Phone + " to " + changed,
+		}
+	default:
+		return nil, wire.Cannot("WhatsApp has no message of type %q", kind)
+	}
+	return message, nil
+}
+
+// mimeTypes holds the types of message that come with a file.
+var mimeTypes = map[string]string{
+	"image": "image/jpeg", "video": "video/mp4", "audio": "audio/ogg; codecs=opus", "document": "text/plain", "sticker": "image/webp",
+}
+
+func mediaID(subject *simulator.Subject, index int) string { return subject.Digits(16, "media", index) }
+
+func (p *provider) attachment(subject *simulator.Subject, index int, kind string, sparse bool) wire.Object {
+	id := mediaID(subject, index)
+	content, _ := file(kind)
+	digest := sha256.Sum256(content)
+	attachment := wire.Object{"id": id, "mime_type": mimeTypes[kind], "sha256": base64.StdEncoding.EncodeToString(digest[:])}
+	if !sparse {
+		attachment["url"] = p.mediaURL + "?mid=" + id
+	}
+	switch kind {
+	case "audio":
+		attachment["voice"] = true
+	case "sticker":
+		attachment["animated"] = false
+	case "document":
+		attachment["filename"] = "notes.txt"
+		fallthrough
+	default:
+		attachment["caption"] = subject.Text(index)
+	}
+	return attachment
+}
+
+// file gives the bytes of an attachment, and whether they are what its MIME type says.
+func file(kind string) (content []byte, wellFormed bool) {
+	if kind == "image" {
+		return blackSquare(), true
+	}
+	return []byte("A file sent by hookvet.\n"), kind == "document"
+}
+
+var blackSquare = sync.OnceValue(func() []byte {
+	var out bytes.Buffer
+	_ = jpeg.Encode(&out, image.NewGray(image.Rect(0, 0, 64, 64)), nil) // A buffer takes every write.
+	return out.Bytes()
+})
