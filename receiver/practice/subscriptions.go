@@ -1,0 +1,117 @@
+package practice
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stripe/stripe-go/v85"
+
+	"github.com/hookvet/hookvet/receiver/practice/internal/store"
+)
+
+var subscriptionEvents = map[string]objectReader{
+	"customer.subscription.created": readAs(describeSubscription),
+	"customer.subscription.updated": readAs(describeSubscription),
+	"customer.subscription.deleted": readAs(describeSubscription),
+	"invoice.paid":                  readAs(describePaidInvoice),
+}
+
+var subscriptionStatuses = map[stripe.SubscriptionStatus]store.Status{
+	stripe.SubscriptionStatusIncomplete:        incomplete,
+	stripe.SubscriptionStatusIncompleteExpired: expired,
+	stripe.SubscriptionStatusActive:            active,
+	stripe.SubscriptionStatusPastDue:           pastDue,
+	stripe.SubscriptionStatusUnpaid:            unpaid,
+	stripe.SubscriptionStatusCanceled:          canceled,
+}
+
+func describeSubscription(subscription *stripe.Subscription) notice {
+	n := notice{
+		Order: subscription.Metadata[orderKey], Object: subscription.ID,
+		Status: subscriptionStatuses[subscription.Status], At: subscription.Created,
+	}
+	if subscription.Customer != nil {
+		n.Customer = subscription.Customer.ID
+	}
+	return n
+}
+
+func describePaidInvoice(invoice *stripe.Invoice) notice {
+	n := notice{Object: invoice.ID, Invoice: invoice.ID}
+	if invoice.Customer != nil {
+		n.Customer = invoice.Customer.ID
+	}
+	if invoice.Parent != nil && invoice.Parent.SubscriptionDetails != nil {
+		details := invoice.Parent.SubscriptionDetails
+		n.Order = details.Metadata[orderKey]
+		if details.Subscription != nil {
+			n.Object = details.Subscription.ID
+		}
+	}
+	return n
+}
+
+func ended(status store.Status) bool { return oneOf(status, canceled, expired) }
+
+// weighSubscription can rarely tell, because a subscription goes back and forth.
+func weighSubscription(order store.Order, n notice) weight {
+	switch {
+	case n.Status == "":
+		return stale
+	case n.Object != order.Object:
+		return unclear // it may have taken the place of the order's own
+	case n.Status == order.Status, n.Status == incomplete && order.Status != statusNew:
+		return stale
+	case order.Status == statusNew, order.Status == incomplete && n.Status == active:
+		return newer
+	default:
+		return unclear
+	}
+}
+
+// fetchSubscription follows the order's subscription and, if that has ended,
+// the one the customer took out next.
+func (a *app) fetchSubscription(ctx context.Context, order store.Order) (notice, error) {
+	params := &stripe.SubscriptionListParams{Customer: &order.Customer, Status: stripe.String("all")}
+	params.Limit = stripe.Int64(pageSize)
+	var newestFirst []*stripe.Subscription
+	for subscription, err := range a.stripe.V1Subscriptions.List(ctx, params).All(ctx) {
+		if err != nil {
+			return notice{}, err
+		}
+		newestFirst = append(newestFirst, subscription)
+	}
+	var current *stripe.Subscription
+	for _, subscription := range slices.Backward(newestFirst) {
+		if subscription.ID == order.Object || current != nil && succeeds(subscription, current) {
+			current = subscription
+		}
+	}
+	if current == nil {
+		return notice{}, nil
+	}
+	return describeSubscription(current), nil
+}
+
+func succeeds(next, previous *stripe.Subscription) bool {
+	return ended(subscriptionStatuses[previous.Status]) && next.Created >= previous.EndedAt
+}
+
+const (
+	workspace         = "workspace"
+	creditsPerInvoice = 100
+)
+
+// earnedBySubscription gives the customer one workspace, and credits for each paid invoice.
+func earnedBySubscription(order store.Order, n notice) []benefit {
+	return append(creditsFor(order, n), benefit{kind: workspace, oncePer: order.ID})
+}
+
+func creditsFor(order store.Order, n notice) []benefit {
+	if n.Invoice == "" {
+		return nil
+	}
+	return []benefit{{kind: "credits", oncePer: n.Invoice, amount: creditsPerInvoice, messages: []message{
+		{Channel: byMail, To: order.Email, About: order.ID, Text: "Thank you for paying invoice " + n.Invoice + "."},
+	}}}
+}
