@@ -1,0 +1,107 @@
+// Package receiver is the reference webhook receiver: a ticket shop that takes
+// Stripe payments and WhatsApp bookings, on Postgres and RabbitMQ.
+//
+//	handler ----> inbox --> worker --> outbox --> relay --> RabbitMQ --> consumer
+//	reconciler ----^        (guard)                                      (effects)
+//
+// Every arrow delivers at least once. Two unique constraints turn that into
+// exactly once: the inbox key ("seen this news") and the effect key ("done this
+// work"). Any number of replicas can run together.
+package receiver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stripe/stripe-go/v85"
+)
+
+const (
+	workers       = 4
+	effectsAtOnce = 8
+	handlerConns  = 10
+	// One for each worker and effect, the relay and the reconciler.
+	backgroundConns = workers + effectsAtOnce + 2
+)
+
+type service struct {
+	settings Settings
+	log      *slog.Logger
+	stripe   *stripe.Client
+
+	// Handlers have their own pool, so a slow downstream that holds every
+	// background connection cannot delay an acknowledgement.
+	handlerDB, db *pgxpool.Pool
+
+	inboxBell, outboxBell bell
+	effectSlots           chan struct{}
+}
+
+// Run serves until ctx ends, then finishes the work in hand and returns nil.
+// Once started, it outlasts any outage of Postgres or RabbitMQ.
+func Run(ctx context.Context, settings Settings) error {
+	if err := settings.validate(); err != nil {
+		return err
+	}
+	s := &service{
+		settings:    settings,
+		log:         cmp.Or(settings.Log, slog.Default()),
+		stripe:      newStripeClient(settings.Stripe),
+		inboxBell:   make(bell, workers),
+		outboxBell:  make(bell, 1),
+		effectSlots: make(chan struct{}, effectsAtOnce),
+	}
+	var err error
+	if s.handlerDB, err = openPool(ctx, settings.PostgresURL, handlerConns); err != nil {
+		return err
+	}
+	defer s.handlerDB.Close()
+	if s.db, err = openPool(ctx, settings.PostgresURL, backgroundConns); err != nil {
+		return err
+	}
+	defer s.db.Close()
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer stop()
+	for range workers {
+		background.Go(func() { s.drain(ctx, "worker", s.inboxBell, s.workOnce) })
+	}
+	brokerTried := make(chan struct{})
+	background.Go(func() { s.withBroker(ctx, "relay", s.relay, func() {}) })
+	background.Go(func() { s.withBroker(ctx, "consumer", s.consume, sync.OnceFunc(func() { close(brokerTried) })) })
+	background.Go(func() { s.reconcileOnTimer(ctx) })
+
+	// With a healthy broker the exchange exists before the first request is
+	// answered. With none, the inbox still takes deliveries.
+	<-brokerTried
+	return s.serve(ctx)
+}
+
+func (s *service) serve(ctx context.Context) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Listen)
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: s.routes(), ReadTimeout: attemptTimeout, IdleTimeout: 2 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	s.log.Info("listening", "address", listener.Addr())
+
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	return errors.Join(err, attempt(ctx, server.Shutdown))
+}
