@@ -12,12 +12,18 @@ import (
 type History struct {
 	Run     *Run
 	Records []*Record
+	// Scenarios holds the Run's scenarios, and then any that were added on the way.
+	Scenarios []*Scenario
+	// Unsimulated holds the calls that the simulator could not answer;
+	// Disruptions, the faults other than races.
+	Unsimulated, Disruptions []*Record
 	// Plays holds the plays in the order in which they began.
 	Plays []*Play
 	// End is nil if the run was cut off.
 	End *End
 
 	plays    map[int]*Play
+	playsOf  map[string][]*Play
 	subjects map[int]*Subject
 }
 
@@ -43,7 +49,7 @@ type Subject struct {
 
 // New indexes records, the first of which is a Run.
 func New(records ...*Record) *History {
-	h := &History{plays: map[int]*Play{}, subjects: map[int]*Subject{}}
+	h := &History{plays: map[int]*Play{}, playsOf: map[string][]*Play{}, subjects: map[int]*Subject{}}
 	for _, r := range records {
 		h.add(r)
 	}
@@ -53,16 +59,32 @@ func New(records ...*Record) *History {
 // Subject returns the subject with the given id, or nil.
 func (h *History) Subject(id int) *Subject { return h.subjects[id] }
 
+// Play returns the play with the given id, or nil.
+func (h *History) Play(id int) *Play { return h.plays[id] }
+
+// PlaysOf returns the plays of a scenario.
+func (h *History) PlaysOf(scenario string) []*Play { return h.playsOf[scenario] }
+
 func (h *History) add(r *Record) {
 	h.Records = append(h.Records, r)
 	switch {
 	case r.Run != nil && h.Run == nil:
 		h.Run = r.Run
+		for i := range r.Run.Scenarios {
+			h.Scenarios = append(h.Scenarios, &r.Run.Scenarios[i])
+		}
+	case r.Scenario != nil:
+		h.Scenarios = append(h.Scenarios, r.Scenario)
+	case r.Call != nil && r.Call.Unsimulated:
+		h.Unsimulated = append(h.Unsimulated, r)
+	case r.Fault != nil && r.Fault.Kind != Race:
+		h.Disruptions = append(h.Disruptions, r)
 	case r.End != nil:
 		h.End = r.End
 	case r.Begin != nil:
 		h.plays[r.Play] = &Play{Begin: r.Begin, ID: r.Play}
 		h.Plays = append(h.Plays, h.plays[r.Play])
+		h.playsOf[r.Begin.Scenario] = append(h.playsOf[r.Begin.Scenario], h.plays[r.Play])
 	}
 	subject, play := h.subjects[r.Subject], h.plays[r.Play]
 	if subject == nil && play != nil && r.Subject != 0 {

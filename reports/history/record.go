@@ -19,6 +19,7 @@ type Record struct {
 	Subject int `json:"subject,omitempty"`
 
 	Run        *Run        `json:"run,omitempty"`
+	Scenario   *Scenario   `json:"scenario,omitempty"`
 	Begin      *Begin      `json:"begin,omitempty"`
 	Open       *Open       `json:"open,omitempty"`
 	Change     *Change     `json:"change,omitempty"`
@@ -118,6 +119,8 @@ type Attempt struct {
 	Events   []Event `json:"events"`
 	Forge    string  `json:"forge,omitempty"`
 	Variant  string  `json:"variant,omitempty"`
+	// Batch says that the request held more than one event, perhaps of other subjects.
+	Batch bool `json:"batch,omitempty"`
 	// Repeat says that this news had been sent before; Late, that newer news had.
 	Repeat bool `json:"repeat,omitempty"`
 	Late   bool `json:"late,omitempty"`

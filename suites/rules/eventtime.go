@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+var eventTime = rule{
+	Rule: reports.Rule{
+		Name: EventTime, Profile: "ordering",
+		Holds: "Recorded times are the event's, not its arrival's.",
+		Fix:   "Record the time that the event carries. A delivery can be hours or days late.",
+	},
+	reads: timeFact, needs: history.FactKey(history.EventTime),
+	judge: func(t *trace) finding {
+		last := t.looks[len(t.looks)-1]
+		if last.Reading.EventTime.IsZero() || last.Reading.EventTime.Equal(last.Baseline.EventTime) || len(t.attempts) == 0 {
+			return moot("this story recorded no time")
+		}
+		recorded := last.Reading.EventTime.Add(-t.zone).UTC()
+		known := t.providerTimes()
+		// A receiver may round to seconds whatever the provider's clock resolves.
+		if slices.ContainsFunc(known, func(at time.Time) bool { return recorded.Sub(at).Abs() < max(t.contract.Tick, time.Second) }) {
+			return passed("the recorded time is the provider's")
+		}
+		shown, happened := recorded.Format(time.RFC3339), known[len(known)-1].UTC().Format(time.RFC3339)
+		arrival := t.attempts[0].Attempt.Sent.Add(-time.Second)
+		if recorded.After(arrival) && recorded.Before(last.At.Add(time.Second)) {
+			return found(reports.Fail, last.Record, cause{text: "the receiver's own clock is recorded"},
+				"the recorded time, %s, is when the news arrived; it happened at %s", shown, happened)
+		}
+		return undecided(history.FactKey(history.EventTime), "a time that is neither the event's nor the arrival's",
+			"the recorded time, "+shown+", is neither the event's ("+happened+") nor its arrival's").at(last.Record)
+	},
+}
+
+func (t *trace) providerTimes() []time.Time {
+	known := []time.Time{t.subject.Open.CreatedAt}
+	for _, r := range t.subject.Records {
+		if r.Change != nil {
+			known = append(known, r.Change.Time)
+		}
+	}
+	return known
+}

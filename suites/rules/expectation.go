@@ -1,0 +1,295 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+)
+
+// tolerance absorbs the rounding of decimal readings.
+const tolerance = 1e-6
+
+// probeKind is a set of kinds of probe.
+type probeKind int
+
+const (
+	onceEffects probeKind = 1 << iota
+	levelEffects
+	stateProbe
+	amountFacts
+	timeFact
+
+	outcomes = onceEffects | levelEffects | stateProbe
+)
+
+// probes lists the config keys of the contract's probes of the given kinds.
+func probes(c *history.Contract, kinds probeKind) []string {
+	var keys []string
+	add := func(kind probeKind, key string) {
+		if kinds&kind != 0 {
+			keys = append(keys, key)
+		}
+	}
+	for _, effect := range c.Effects {
+		add(kindOf(effect), effect.Key())
+	}
+	if len(c.States) > 0 {
+		add(stateProbe, history.StateKey)
+	}
+	for _, fact := range c.Facts {
+		if fact == history.EventTime {
+			add(timeFact, history.FactKey(fact))
+		} else {
+			add(amountFacts, history.FactKey(fact))
+		}
+	}
+	return keys
+}
+
+func kindOf(effect history.Effect) probeKind {
+	if len(effect.While) > 0 {
+		return levelEffects
+	}
+	return onceEffects
+}
+
+// An Expectation puts a story's outlook in the terms of one config, so that a
+// reading can be held to it.
+type Expectation struct {
+	Contract *history.Contract
+	Outlook  scenarios.Outlook
+	Units    map[string]float64
+	Baseline *history.Reading
+	// Effects and State are an expect step's demands, which replace the outlook's.
+	Effects map[string]int
+	State   scenarios.State
+}
+
+// A Gap is one way in which a reading has not caught up with the truth.
+type Gap struct {
+	// Key is the config key of the probe.
+	Key    string
+	Detail string
+
+	kind probeKind
+	// unread marks a probe that failed; unlisted, a state value that the config does not explain.
+	unread, unlisted bool
+}
+
+// Gaps lists what is still owed. A surplus is no gap: waiting cannot mend it.
+func (e Expectation) Gaps(r *history.Reading) []Gap {
+	var gaps []Gap
+	add := func(key string, kind probeKind, check func() Gap) {
+		gap := Gap{unread: true, Detail: fmt.Sprintf("%s could not be read: %s", key, r.Errors[key])}
+		if _, failed := r.Errors[key]; !failed {
+			gap = check()
+		}
+		if gap.Detail != "" {
+			gap.Key, gap.kind = key, kind
+			gaps = append(gaps, gap)
+		}
+	}
+	for _, g := range e.gauges() {
+		add(g.Key(), kindOf(g.Effect), func() Gap { return Gap{Detail: e.effectGap(g, r)} })
+	}
+	if len(e.Contract.States) > 0 {
+		add(history.StateKey, stateProbe, func() Gap { return e.stateGap(r.State) })
+	}
+	for _, fact := range e.Contract.Facts {
+		if fact != history.EventTime {
+			add(history.FactKey(fact), amountFacts, func() Gap { return Gap{Detail: e.amountGap(fact, r)} })
+		}
+	}
+	return gaps
+}
+
+// A gauge is one reading of an effect: the subject's, or one message's.
+type gauge struct {
+	history.Effect
+	message int
+}
+
+func (g gauge) name() string { return g.Gauge(g.message) }
+
+func (e Expectation) gauges() []gauge {
+	var gauges []gauge
+	for _, effect := range e.Contract.Effects {
+		gauges = append(gauges, gauge{Effect: effect})
+		for message := 1; effect.PerMessage && message < e.Outlook.Truth.Objects(); message++ {
+			gauges = append(gauges, gauge{effect, message})
+		}
+	}
+	return gauges
+}
+
+// count is how many effects a reading shows since the baseline.
+func (e Expectation) count(g gauge, r *history.Reading) float64 {
+	unit := e.Units[g.Name]
+	if unit == 0 {
+		unit = 1
+	}
+	count := (r.Effects[g.name()] - e.Baseline.Effects[g.name()]) / unit
+	if whole := math.Round(count); math.Abs(count-whole) < tolerance {
+		count = whole + 0
+	}
+	return count + float64(g.levelIn(e.Outlook.Truth.Subject.Start()))
+}
+
+// levelIn is what a while effect should read in a state.
+func (g gauge) levelIn(state scenarios.State) int {
+	if slices.Contains(g.While, string(state)) {
+		return 1
+	}
+	return 0
+}
+
+func (e Expectation) earned(g gauge) scenarios.Range {
+	earned := e.Outlook.Earned(scenarios.State(g.When), func(tr scenarios.Transition) bool {
+		kind := tr.Type
+		if kind == "" {
+			kind = scenarios.TextMessage
+		}
+		return (!g.PerMessage || tr.After.Index == g.message) && (len(g.Types) == 0 || slices.Contains(g.Types, kind))
+	})
+	if g.PerSubject {
+		earned.Min = min(earned.Min, 1)
+	}
+	if n, ok := e.Effects[g.Name]; ok && g.message == 0 {
+		return scenarios.Range{Min: n, Max: n}
+	}
+	return earned
+}
+
+func (e Expectation) effectGap(g gauge, r *history.Reading) string {
+	count := e.count(g, r)
+	if kindOf(g.Effect) == levelEffects {
+		return e.levelGap(g, count)
+	}
+	due := float64(e.earned(g).Min)
+	switch fraction := count != math.Round(count); {
+	case fraction && e.Outlook.Fractions():
+		count = math.Ceil(count)
+	case fraction && count > 0 && count < float64(e.earned(g).Max):
+		return fmt.Sprintf("%s moved by %s of what one effect should add", g.name(), number(count))
+	}
+	if max(count, 0) < due {
+		return fmt.Sprintf("%s happened %s, but was due %s", g.name(), times(count), times(due))
+	}
+	return ""
+}
+
+func (e Expectation) levelGap(g gauge, level float64) string {
+	if n, ok := e.Effects[g.Name]; ok {
+		if level == float64(n) {
+			return ""
+		}
+		return fmt.Sprintf("%s is %s, but the scenario expects %d", g.name(), number(level), n)
+	}
+	states := e.Outlook.States()
+	if e.Outlook.Truth.Underpaid() || slices.ContainsFunc(states, func(s scenarios.State) bool { return float64(g.levelIn(s)) == level }) {
+		return ""
+	}
+	return fmt.Sprintf("%s is %s, but should be %d while the %s is %s",
+		g.name(), number(level), g.levelIn(states[0]), e.Outlook.Truth.Subject, stateName(states[0]))
+}
+
+func (e Expectation) stateGap(value *string) Gap {
+	states := e.Outlook.States()
+	if e.State != "" {
+		states = []scenarios.State{e.State}
+	} else if e.Outlook.Truth.Underpaid() {
+		return Gap{}
+	}
+	path := e.Outlook.Path()
+	for _, state := range states {
+		if e.rank(state, value, path) >= 0 {
+			return Gap{}
+		}
+	}
+	detail := fmt.Sprintf("the state is %s, but the %s is %s", quote(value), e.Outlook.Truth.Subject, stateName(states[0]))
+	if values := e.Contract.States[string(states[0])]; len(values) > 0 {
+		detail += " (" + quote(values[0]) + ")"
+	}
+	return Gap{Detail: detail, unlisted: !e.listed(value)}
+}
+
+// rank is how far a value has progressed within a state, or -1 if it cannot
+// stand for it. A state that the config omits takes any unlisted value, and
+// that of any earlier state.
+func (e Expectation) rank(state scenarios.State, value *string, earlier []scenarios.State) int {
+	values, named := e.Contract.States[string(state)]
+	if i := indexOf(values, value); i >= 0 {
+		return i + 1
+	}
+	untouched := sameValue(value, e.Baseline.State)
+	if untouched && state == e.Outlook.Truth.Subject.Start() {
+		return 0
+	}
+	wasEarlier := func(s scenarios.State) bool { return indexOf(e.Contract.States[string(s)], value) >= 0 }
+	if !named && (untouched || !e.listed(value) || slices.ContainsFunc(earlier, wasEarlier)) {
+		return 0
+	}
+	return -1
+}
+
+func (e Expectation) listed(value *string) bool {
+	for values := range maps.Values(e.Contract.States) {
+		if indexOf(values, value) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (e Expectation) amountGap(fact string, r *history.Reading) string {
+	allowed := e.Outlook.PaidAmounts()
+	if fact == history.RefundedAmount {
+		allowed = e.Outlook.RefundedAmounts()
+	}
+	got := r.Amounts[fact]
+	// An underpaid order that the receiver holds back may still show what setup put there.
+	held := e.Outlook.Truth.Underpaid() && got == e.Baseline.Amounts[fact]
+	if len(allowed) == 0 || held || slices.ContainsFunc(allowed, func(a int64) bool { return math.Abs(got-float64(a)) < tolerance*1000 }) {
+		return ""
+	}
+	return fmt.Sprintf("%s is %s, but the provider's is %d (minor units of %s)",
+		fact, number(got), allowed[0], strings.ToUpper(e.Outlook.Truth.Own().Currency))
+}
+
+func sameValue(a, b *string) bool { return a == b || a != nil && b != nil && *a == *b }
+
+func indexOf(values []*string, value *string) int {
+	return slices.IndexFunc(values, func(v *string) bool { return sameValue(v, value) })
+}
+
+func quote(value *string) string {
+	if value == nil {
+		return "null"
+	}
+	return fmt.Sprintf("%.80q", *value)
+}
+
+func stateName(s scenarios.State) string {
+	if s == scenarios.Unborn {
+		return "not yet there"
+	}
+	return string(s)
+}
+
+func number(n float64) string { return strconv.FormatFloat(math.Round(n*1e4)/1e4+0, 'f', -1, 64) }
+
+func times(n float64) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return number(n) + " times"
+}

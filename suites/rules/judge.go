@@ -1,0 +1,227 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+// Judge gives the verdict of every rule on every scenario of a run.
+func Judge(h *history.History) reports.Judged {
+	survey := NewSurvey(h)
+	judged := reports.Judged{History: h, Rules: All()}
+	var causes []cause
+	for _, scenario := range h.Scenarios {
+		results, why := survey.judge(scenario)
+		judged.Results, causes = append(judged.Results, results...), append(causes, why...)
+	}
+	blamePlainestCauses(judged.Results, causes)
+	return judged
+}
+
+// Judge gives the verdicts on one scenario, as far as the history has got.
+func (s *Survey) Judge(scenario *history.Scenario) []reports.Result {
+	s.unsimulated, s.disruptions = s.history.Unsimulated, s.history.Disruptions
+	results, _ := s.judge(scenario)
+	return results
+}
+
+func blamePlainestCauses(results []reports.Result, causes []cause) {
+	plainest := map[string]cause{}
+	for i, why := range causes {
+		if best, ok := plainest[results[i].Rule]; why.depth > 0 && results[i].Verdict == reports.Fail && (!ok || why.depth < best.depth) {
+			plainest[results[i].Rule] = why
+		}
+	}
+	for i, why := range causes {
+		if why.depth > 0 && results[i].Verdict == reports.Fail {
+			results[i].Cause, results[i].Fix = plainest[results[i].Rule].text, plainest[results[i].Rule].fix
+		}
+	}
+}
+
+// A hearing is all that was played of one scenario.
+type hearing struct {
+	*Survey
+	plays  []*history.Play
+	traces []*trace
+	// unfinished says why the scenario has no full evidence.
+	unfinished string
+	// skip says why what did not fail proves nothing.
+	skip *history.Skip
+}
+
+func (s *Survey) judge(scenario *history.Scenario) (results []reports.Result, causes []cause) {
+	h := s.hear(scenario)
+	if len(h.plays) == 0 && h.skip == nil && s.history.End != nil && s.history.End.Problem != "" {
+		return nil, nil // The problem that stopped the run says it all.
+	}
+	for i, name := range scenario.Rules {
+		at := slices.IndexFunc(rules, func(r rule) bool { return r.Name == name })
+		if at < 0 {
+			continue
+		}
+		f, result := h.apply(rules[at])
+		if proves := f.verdict != reports.Pass && f.verdict != reports.Skipped; h.skip != nil && !proves || len(h.plays) == 0 {
+			if i > 0 {
+				continue
+			}
+			if h.skip != nil {
+				f, result = finding{verdict: reports.Skipped, message: h.skip.Reason, key: h.skip.Key, moot: h.skip.Moot}, reports.Result{}
+			}
+		}
+		result.Scenario, result.Rule, result.Verdict, result.Message = scenario.Name, name, f.verdict, f.message
+		result.Cause, result.Fix, result.Key, result.Moot, result.Seq = f.cause.text, f.cause.fix, f.key, f.moot, f.seq
+		results, causes = append(results, result), append(causes, f.cause)
+	}
+	return results, causes
+}
+
+func (s *Survey) hear(scenario *history.Scenario) *hearing {
+	h := &hearing{Survey: s, skip: scenario.Skip}
+	owner := ""
+	for _, name := range []string{RejectsForgery, DurableAck, Reconciles} {
+		if slices.Contains(scenario.Rules, name) {
+			owner = name
+		}
+	}
+	for _, play := range s.history.PlaysOf(scenario.Name) {
+		if play.Role == history.Trial {
+			continue
+		}
+		for _, subject := range play.Subjects {
+			t := s.trace(subject)
+			t.owner = owner
+			h.traces = append(h.traces, t)
+		}
+		if play.Role == history.Witness {
+			continue
+		}
+		h.plays = append(h.plays, play)
+		switch {
+		case play.Finish == nil:
+			h.unfinished = "the run ended before this scenario did"
+		case play.Finish.Error != "":
+			h.unfinished = play.Finish.Error
+		case play.Finish.Skip != nil:
+			h.skip = play.Finish.Skip
+		}
+	}
+	switch {
+	case h.skip != nil:
+	case len(h.plays) == 0:
+		h.unfinished = "the run ended before this scenario began"
+	default:
+		h.skip = missedFault(h.plays)
+	}
+	return h
+}
+
+// missedFault says why a scenario's faults never landed, if in no play they all did.
+func missedFault(plays []*history.Play) *history.Skip {
+	var skip *history.Skip
+	for _, play := range plays {
+		if skip = Missed(play); skip == nil {
+			return nil
+		}
+	}
+	return skip
+}
+
+// Missed says why a play proves nothing: it has a kind of fault that never landed.
+func Missed(play *history.Play) *history.Skip {
+	records := slices.Clone(play.Records)
+	for _, subject := range play.Subjects {
+		records = append(records, subject.Records...)
+	}
+	landed := map[history.FaultKind]bool{}
+	for _, r := range records {
+		if r.Fault != nil && r.Fault.Missed == "" {
+			landed[r.Fault.Kind] = true
+		}
+	}
+	for _, r := range records {
+		if r.Fault != nil && !landed[r.Fault.Kind] {
+			// A dependency that the receiver never calls is no case left untested.
+			return &history.Skip{Reason: r.Fault.Missed, Moot: r.Fault.Kind != history.Race && r.Fault.Kind != history.Crash}
+		}
+	}
+	return nil
+}
+
+// apply gives the worst finding of a rule, and a result that points at its evidence.
+func (h *hearing) apply(r rule) (finding, reports.Result) {
+	blind, usable := h.sight(r)
+	if !usable {
+		return finding{verdict: reports.Skipped, key: r.needs, message: "needs " + r.needs + " in the config"}, reports.Result{}
+	}
+	var verdict finding
+	var result reports.Result
+	drew := map[reports.Verdict]int{}
+	for _, t := range h.traces {
+		witness := t.subject.Play.Role == history.Witness
+		if r.judge == nil || len(t.looks) == 0 || !r.excess && (witness || h.unfinished != "") {
+			continue
+		}
+		f := t.judge(r)
+		if witness && f.verdict != reports.Fail {
+			continue
+		}
+		result.Subjects++
+		drew[f.verdict]++
+		if f.worseThan(verdict) {
+			verdict, result.Subject = f, t.subject.ID
+		}
+	}
+	result.Affected = drew[verdict.verdict]
+	for _, play := range h.plays {
+		if r.judgePlay != nil {
+			verdict = worst(verdict, r.judgePlay(play))
+		}
+	}
+	if h.unfinished != "" {
+		verdict = worst(undecided("", "the scenario could not be played to its end", h.unfinished), verdict)
+	}
+	return worst(blind, verdict, moot("nothing was played that this rule judges")), result
+}
+
+// sight reports whether the config gives the rule anything to read, and what
+// to say if one of its probes showed nothing in the controls.
+func (h *hearing) sight(r rule) (blind finding, usable bool) {
+	usable = r.reads == 0 || r.Name == Reconciles && h.lacksSweep()
+	for _, key := range probes(h.contract, r.reads) {
+		if why := h.Blind(key); why != "" && blind.verdict == "" {
+			blind, usable = undecided(key, key+" showed nothing", why), true
+		}
+		usable = usable || h.Sees(key)
+	}
+	return blind, usable
+}
+
+// judge applies a rule to the subject, and withdraws a failure that is not the receiver's to answer for.
+func (t *trace) judge(r rule) finding {
+	if t.broken != nil {
+		return undecided("", "the history is damaged", "the history tells an impossible story: "+t.broken.Error())
+	}
+	if r.Name != RejectsForgery && r.reads != 0 && t.forgeryEffect() != nil {
+		return moot("not judged, because a forgery took effect")
+	}
+	f := r.judge(t)
+	if f.verdict == reports.Fail && r.Name != RejectsForgery {
+		if call := t.unsimulatedCall(f.seq); call != nil {
+			unsure := undecided("", "a call that hookvet does not simulate",
+				fmt.Sprintf("%s, but the receiver had called %s %s, which hookvet does not simulate", f.message, call.Method, call.Path))
+			unsure.seq = f.seq
+			return unsure
+		}
+	}
+	last := t.looks[len(t.looks)-1]
+	for _, key := range probes(t.contract, r.reads) {
+		if !last.read(key) {
+			f = worst(f, undecided(key, key+" could not be read", key+" could not be read: "+last.Reading.Errors[key]).at(last.Record))
+		}
+	}
+	return f
+}

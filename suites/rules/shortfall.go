@@ -1,0 +1,193 @@
+package rules
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+var noLostEffect = rule{
+	Rule: reports.Rule{
+		Name: NoLostEffect, Profile: "idempotency",
+		Holds: "Each earned effect happens.",
+		Fix: "Answer 2xx only for what is stored, and mark an event done only with its effect. Key on the event, " +
+			"not on the object; read every item of a batch; park an event that comes early, and retry it.",
+	},
+	reads: onceEffects, needs: "effects",
+	judge: func(t *trace) finding {
+		return worst(passed("every earned effect happened"), t.shortfall(onceEffects, t.causeOfLoss))
+	},
+}
+
+var stateConverges = rule{
+	Rule: reports.Rule{
+		Name: StateConverges, Profile: "ordering",
+		Holds: "The final state is the provider's.",
+		Fix: "Handle every outcome, the late ones too, and accept a move that skips a state. " +
+			"When two events cannot be ordered, ask the provider for the object.",
+	},
+	reads: stateProbe | levelEffects, needs: history.StateKey,
+	judge: func(t *trace) finding {
+		return worst(passed("the state ended where the provider's did"), t.shortfall(stateProbe|levelEffects, t.causeOfStaleState))
+	},
+}
+
+var rightAmounts = rule{
+	Rule: reports.Rule{
+		Name: RightAmounts, Profile: "meaning",
+		Holds: "Recorded amounts are the provider's.",
+		Fix: "Keep amounts in minor units, and remember that some currencies have no decimals. A charge's refunded amount " +
+			"is a running total: set it, never add it. If the column holds major units, say unit: major.",
+	},
+	reads: amountFacts, needs: history.FactKey(history.PaidAmount),
+	judge: func(t *trace) finding {
+		if t.shortfall(outcomes, t.causeOfLoss).verdict == reports.Fail && !t.wrongInControls() {
+			return moot("not judged, because the news itself did not take effect")
+		}
+		return worst(passed("the recorded amounts are the provider's"), t.shortfall(amountFacts, fixed(wrongAmount)))
+	},
+}
+
+var reconciles = rule{
+	Rule: reports.Rule{
+		Name: Reconciles, Profile: "recovery",
+		Holds: "A dropped event's state and effects appear anyway.",
+		Fix: "Sweep the provider's API on a timer, follow every page, and feed what you find through the same " +
+			"guard and the same keys as a webhook.",
+	},
+	reads: outcomes, needs: "effects",
+	judge: func(t *trace) finding {
+		if t.lacksSweep() {
+			return finding{
+				verdict: reports.Warn, key: "reconcile", cause: noSweep,
+				message: "the config has no reconcile, so a webhook that never comes is lost for good",
+			}
+		}
+		pass := passed("the sweep brought what was dropped")
+		if !t.contract.Lookup {
+			pass = passed("the provider's late retry took effect")
+		} else if t.contract.Within > 0 {
+			pass = passed("what was dropped appeared; the receiver's timer notices within %s", t.contract.Within)
+		}
+		return worst(pass, t.shortfall(outcomes|amountFacts, t.causeOfUnreconciled))
+	},
+}
+
+var durableAck = rule{
+	Rule: reports.Rule{
+		Name: DurableAck, Profile: "durability",
+		Holds: "What was acknowledged survives a crash or an outage.",
+		Fix: "Commit the event before you answer, and answer 5xx if that fails. Work from the stored copy, let claims " +
+			"expire, retry what fails, and publish through an outbox, persistently.",
+	},
+	reads: outcomes, needs: "effects",
+	judge: func(t *trace) finding {
+		return worst(passed("all that was acknowledged took effect"), t.shortfall(outcomes|amountFacts, t.causeOfUndurable))
+	},
+}
+
+func (s *Survey) lacksSweep() bool { return s.contract.Lookup && !s.contract.Sweeps }
+
+func (t *trace) wrongInControls() bool {
+	return slices.ContainsFunc(probes(t.contract, amountFacts), func(key string) bool { return t.short[key].Detail != "" })
+}
+
+// shortfall judges what was still owed at each checkpoint, among the given kinds of probe.
+func (t *trace) shortfall(kinds probeKind, why func(*history.Record) cause) finding {
+	var verdict finding
+	for _, c := range t.settled() {
+		for _, gap := range c.gaps {
+			// An amount that is wrong in any case is for right-amounts alone.
+			if gap.kind&kinds == 0 || !t.Sees(gap.Key) || kinds != amountFacts && !t.Trusts(gap) {
+				continue
+			}
+			f := t.weigh(c, gap, why).at(c.Record)
+			if gap.kind != amountFacts {
+				f.weight = 1
+			}
+			verdict = worst(verdict, f)
+		}
+	}
+	return verdict
+}
+
+// weigh decides whether a gap is a loss, or has another explanation.
+func (t *trace) weigh(c check, gap Gap, why func(*history.Record) cause) finding {
+	waited := c.Checkpoint.Waited.Round(100 * time.Millisecond).String()
+	switch witness := c.Checkpoint.Witness; {
+	case gap.unread:
+		return undecided(gap.Key, gap.Key+" could not be read", gap.Detail)
+	case gap.unlisted && t.stateMoved():
+		return undecided("state.values", "a state value that the config does not list", gap.Detail+", and state.values does not list "+quote(c.reading.State))
+	case witness == history.Throttled || t.throttled():
+		return undecided("timing.rate", "the receiver answered 429", gap.Detail+", but the receiver answered 429; lower timing.rate or timing.concurrency")
+	case witness == history.Stalled:
+		return found(reports.Fail, c.Record, stalled, "%s after %s, and since then the receiver acknowledges clean stories but completes none", gap.Detail, waited)
+	case witness != history.Through:
+		return undecided("url", "the receiver stopped answering", gap.Detail+", but the receiver no longer takes even a clean story")
+	case t.sweepError() != "":
+		return undecided("reconcile", "the sweep could not be run", gap.Detail+", but the sweep failed: "+t.sweepError())
+	}
+	switch mended := t.mended(c, gap); {
+	case mended == history.Swept, mended == history.Revisited && t.contract.Within > 0 && t.owner != Reconciles:
+		return found(reports.Warn, c.Record, onlyBySweep, "%s after %s; only the sweep put it right", gap.Detail, waited)
+	case mended == history.Revisited:
+		key := "timing.settle"
+		if t.owner == DurableAck {
+			key = "timing.recover"
+		}
+		return undecided(key, "the receiver is slower than "+key, gap.Detail+" after "+waited+", but it came right later; raise "+key)
+	}
+	return found(reports.Fail, c.Record, why(c.Record), "%s, after %s in which a later clean story got through", gap.Detail, waited)
+}
+
+// mended names the later look at which a gap had closed with no help from the
+// story: nothing more was sent, and nothing changed.
+func (t *trace) mended(at check, gap Gap) history.CheckpointKind {
+	owed := func(c check) bool { return slices.ContainsFunc(c.gaps, func(g Gap) bool { return g.Key == gap.Key }) }
+	settled := t.settled()
+	if last := settled[len(settled)-1]; !owed(last) {
+		helped := slices.ContainsFunc(t.subject.Records, func(r *history.Record) bool {
+			return r.Seq > at.Seq && (r.Attempt != nil || r.Change != nil || r.Action != nil)
+		})
+		if helped {
+			return ""
+		}
+		return history.Revisited
+	}
+	for _, c := range t.checks {
+		if kind := c.Checkpoint.Kind; (kind == history.Revisited || kind == history.Swept) && !owed(c) {
+			return kind
+		}
+	}
+	return ""
+}
+
+func (t *trace) stateMoved() bool {
+	return slices.ContainsFunc(t.looks, func(l look) bool {
+		return l.read(history.StateKey) && !sameValue(l.Reading.State, l.Baseline.State)
+	})
+}
+
+// throttled reports whether a delivery was given up with a 429 as its last answer.
+func (t *trace) throttled() bool {
+	return slices.ContainsFunc(t.unacknowledged(), func(r *history.Record) bool { return r.Attempt.Status == http.StatusTooManyRequests })
+}
+
+// sweepError is why the play's sweeps failed, if none of them succeeded.
+func (t *trace) sweepError() string {
+	problem := ""
+	succeeded := t.ran(func(a *history.Action) bool {
+		if a.Name == history.SweepAction {
+			problem = a.Error
+		}
+		return a.Name == history.SweepAction && a.Error == ""
+	})
+	if succeeded {
+		return ""
+	}
+	return problem
+}

@@ -1,0 +1,150 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+// A Survey is what the controls showed of a receiver and its config.
+type Survey struct {
+	history  *history.History
+	contract *history.Contract
+
+	// moved holds the probes that showed something; short, those that fell
+	// short in a control, with the first gap.
+	moved map[string]bool
+	short map[string]Gap
+	// acked and refused hold event types by how the controls' deliveries went;
+	// needed holds the refused types without which a story does not get through.
+	acked, refused, needed map[string]bool
+	// zone is how far the receiver's recorded times lie from UTC.
+	zone time.Duration
+
+	unsimulated, disruptions []*history.Record
+}
+
+// NewSurvey reads the controls of a history.
+func NewSurvey(h *history.History) *Survey {
+	s := &Survey{
+		history: h, contract: &h.Run.Contract,
+		moved: map[string]bool{}, short: map[string]Gap{},
+		acked: map[string]bool{}, refused: map[string]bool{}, needed: map[string]bool{},
+	}
+	s.unsimulated, s.disruptions = h.Unsimulated, h.Disruptions
+	for _, play := range h.Plays {
+		switch play.Role {
+		case history.Control:
+			for _, subject := range play.Subjects {
+				s.readControl(s.trace(subject))
+			}
+		case history.Trial:
+			for _, subject := range play.Subjects {
+				s.readTrial(s.trace(subject))
+			}
+		default:
+		}
+	}
+	return s
+}
+
+func (s *Survey) readControl(t *trace) {
+	for _, l := range t.looks {
+		for _, key := range Moved(s.contract, l.Baseline, l.Reading) {
+			s.moved[key] = true
+		}
+		if !l.Reading.EventTime.IsZero() && !l.Reading.EventTime.Equal(l.Baseline.EventTime) {
+			// Zones differ by quarters of an hour, and a control lasts seconds.
+			s.zone = l.Reading.EventTime.Sub(l.At).Round(15 * time.Minute)
+		}
+	}
+	for _, c := range t.settled() {
+		for _, gap := range c.gaps {
+			if _, seen := s.short[gap.Key]; !seen {
+				s.short[gap.Key] = gap
+			}
+		}
+	}
+	for _, r := range t.attempts {
+		for _, event := range r.Attempt.Events {
+			s.acked[event.Type] = s.acked[event.Type] || r.Attempt.Acked
+			s.refused[event.Type] = !s.acked[event.Type]
+		}
+	}
+}
+
+func (s *Survey) readTrial(t *trace) {
+	for _, c := range t.settled() {
+		if slices.ContainsFunc(c.gaps, func(gap Gap) bool { return s.Sees(gap.Key) }) {
+			for _, kind := range t.subject.Play.Withheld {
+				s.needed[kind] = true
+			}
+		}
+	}
+}
+
+// Moved lists the probes that read differently in two readings.
+func Moved(c *history.Contract, from, to *history.Reading) []string {
+	var keys []string
+	add := func(key string, same bool) {
+		if !same && from.Errors[key] == "" && to.Errors[key] == "" {
+			keys = append(keys, key)
+		}
+	}
+	for _, effect := range c.Effects {
+		add(effect.Key(), from.Effects[effect.Name] == to.Effects[effect.Name])
+	}
+	add(history.StateKey, sameValue(from.State, to.State))
+	for _, fact := range c.Facts {
+		add(history.FactKey(fact), from.Amounts[fact] == to.Amounts[fact] && (fact != history.EventTime || from.EventTime.Equal(to.EventTime)))
+	}
+	return keys
+}
+
+// Probes lists the config keys of every probe.
+func (s *Survey) Probes() []string { return probes(s.contract, outcomes|amountFacts|timeFact) }
+
+// Sees reports whether a probe showed something in the controls.
+func (s *Survey) Sees(key string) bool { return s.moved[key] }
+
+// Trusts reports whether a probe is worth waiting for. An amount that is wrong
+// in a clean story will not come right in a troubled one.
+func (s *Survey) Trusts(gap Gap) bool {
+	_, wrong := s.short[gap.Key]
+	return s.moved[gap.Key] && (gap.kind != amountFacts || !wrong)
+}
+
+// Blind says why a probe that should have shown something did not. It is empty
+// for one that did, and for one whose state this flow cannot reach.
+func (s *Survey) Blind(key string) string {
+	gap, short := s.short[key]
+	switch {
+	case s.moved[key]:
+		return ""
+	case gap.unread:
+		return gap.Detail
+	case short:
+		return fmt.Sprintf("%s showed nothing in a clean story: %s", key, gap.Detail)
+	case key == history.FactKey(history.EventTime):
+		return key + " showed nothing in a clean story"
+	}
+	return ""
+}
+
+// Refused lists the event types that no control's delivery was acknowledged for.
+func (s *Survey) Refused() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.refused)), func(kind string) bool { return !s.refused[kind] })
+}
+
+// Excuse says why the receiver may refuse a delivery and draw only a warning.
+func (s *Survey) Excuse(a *history.Attempt) string {
+	spare := !s.contract.Subscribed && !slices.ContainsFunc(a.Events, func(e history.Event) bool { return s.acked[e.Type] || s.needed[e.Type] })
+	if spare {
+		return cmp.Or(a.Excuse, "no clean story needs this type; list the types the endpoint subscribes to under events")
+	}
+	return a.Excuse
+}
