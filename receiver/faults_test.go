@@ -1,0 +1,103 @@
+package receiver
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+)
+
+func (s *shop) publishJobs(copies int, topic string, body []byte) {
+	channel := s.channel()
+	check(s.t, channel.Confirm(false))
+	for range copies {
+		check(s.t, publish(s.t.Context(), channel, []outboxRow{{MessageID: rand.Text(), Topic: topic, Body: body}}))
+	}
+}
+
+// insist delivers as a provider does: until it is acknowledged.
+func (s *shop) insist(event object) {
+	s.t.Helper()
+	s.eventually("the event is acknowledged", func() bool { return s.post(encode(event)) == http.StatusOK })
+}
+
+func testDownstreamFailure(t *testing.T, s *shop) {
+	s.start()
+	s.with(func() { s.down = true })
+	s.deliver(s.happen(s.order("patient"), pay))
+	s.deliver(s.happen("patient", refunded("charge.refunded", 300)))
+	s.tell("messages", message("wamid.a"))
+	s.await("1 1 1", `SELECT (SELECT count(*) FROM tickets), (SELECT count(*) FROM bookings), count(*) FROM inbox WHERE problem LIKE '%429%'`)
+	s.eventually("the calls have been retried", func() bool { return s.refusals() > 6 })
+	s.with(func() { s.down = false })
+	s.finish(4)
+	s.expect("partially_refunded 1000 300 1 false", orderSummary, "patient")
+	equal(t, "mails", s.count("order patient"), 1)
+	equal(t, "replies", s.count("wamid.a"), 1)
+}
+
+func testDeadLetters(_ *testing.T, s *shop) {
+	s.settings.DeadLetterAfter = 200 * time.Millisecond
+	s.start()
+	s.publishJobs(1, topicOrderPaid, []byte("not JSON"))
+	s.publishJobs(1, "no.such.topic", []byte("{}"))
+	s.publishJobs(1, topicOrderPaid, encode(orderPaid{OrderID: "no such order"}))
+	s.deliver(s.happen(s.order("good"), pay))
+	s.eventually("three jobs are dead letters", s.queueHolds(deadLetters, 3))
+	s.finish(2)
+}
+
+// A slow relay holds every effect slot: deliveries are still acknowledged, and a
+// shutdown neither repeats the mails in hand nor loses the ones behind them.
+func testShutdown(t *testing.T, s *shop) {
+	const orders = 3 * effectsAtOnce
+	s.start()
+	held, release := s.holdAnswers()
+	for i := range orders {
+		s.deliver(s.happen(s.order(fmt.Sprint("slow", i)), pay))
+	}
+	<-held
+	go s.stop()
+	s.eventually("a replica stops listening", func() bool { return s.request(http.MethodGet, "/healthz", nil, nil) == 0 })
+	release()
+	s.stop()
+	s.start()
+	s.finish(2 * orders)
+	equal(t, "mails", s.count("Your ticket"), orders)
+}
+
+func testOutages(t *testing.T, s *shop) {
+	s.rabbitmq.cut()
+	s.start()
+	s.deliver(s.happen(s.order("no-broker"), pay))
+	s.await("1", `SELECT count(*) FROM outbox`)
+	s.rabbitmq.restore(t)
+	s.await("2", `SELECT count(*) FROM effects`)
+
+	event := s.happen(s.order("no-store"), pay)
+	s.postgres.cut()
+	equal(t, "answer without Postgres", s.post(encode(event)), http.StatusServiceUnavailable)
+	equal(t, "health without Postgres", s.request(http.MethodGet, "/healthz", nil, nil), http.StatusServiceUnavailable)
+	s.rabbitmq.cut()
+	s.postgres.restore(t)
+	s.rabbitmq.restore(t)
+	s.insist(event)
+	s.finish(4)
+	equal(t, "mails", s.count("Your ticket"), 2)
+}
+
+// The job is only in the broker when both backends are killed.
+func testRestarts(t *testing.T, s *shop) {
+	s.start()
+	s.with(func() { s.down = true })
+	s.deliver(s.happen(s.order("before"), pay))
+	s.await("1 0", `SELECT count(*), (SELECT count(*) FROM outbox) FROM tickets`)
+	after := s.happen(s.order("after"), pay)
+	s.rabbitmq.crash(t)
+	s.postgres.crash(t)
+	s.insist(after)
+	s.with(func() { s.down = false })
+	s.finish(4)
+	equal(t, "mails", s.count("Your ticket"), 2)
+}
