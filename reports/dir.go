@@ -1,0 +1,256 @@
+package reports
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+// A format is one file that a report is written to.
+type format struct {
+	file string
+	// signature matches the start of every file written in this format, and so tells ours from a user's.
+	signature *regexp.Regexp
+	write     func(*Report, io.Writer) error
+}
+
+var formats = []format{
+	{"report.json", jsonSignature, (*Report).writeJSON},
+}
+
+// stamp is the comment that opens every HTML, XML and Markdown file.
+const stamp = "<!-- Written by hookvet, which replaces this file on every run. -->\n"
+
+var (
+	stampSignature = regexp.MustCompile(`^(<[!?].*\r?\n)?<!-- Written by hookvet,`)
+	// A history is empty if its run was killed, or the disk was full, before the first record.
+	historySignature = regexp.MustCompile(`^$|^\{"seq":1,"at":"[^"]*","run":\{"format":`)
+	historyFile      = regexp.MustCompile(`^history(-[1-9][0-9]*)?\.jsonl$`)
+)
+
+func historyName(index int) string {
+	if index == 0 {
+		return "history.jsonl"
+	}
+	return "history-" + strconv.Itoa(index+1) + ".jsonl"
+}
+
+// A Dir is an output folder that is ready for a run.
+type Dir struct {
+	path      string
+	histories int
+}
+
+// Prepare makes the folder, and removes what an earlier run wrote there so
+// that none of it can pass for this run's. If a file that hookvet did not
+// write is in the way, it refuses and removes nothing.
+func Prepare(dir string) (*Dir, error) {
+	earlier, err := claim(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := remove(dir, earlier); err != nil {
+		return nil, err
+	}
+	return &Dir{path: dir}, nil
+}
+
+// NewHistory creates history.jsonl, then history-2.jsonl and so on, one for each config.
+func (d *Dir) NewHistory() (io.WriteCloser, error) {
+	file, err := os.OpenFile(filepath.Join(d.path, historyName(d.histories)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the history: %w", err)
+	}
+	d.histories++
+	return file, nil
+}
+
+// Write puts the report in dir, in every format, beside the histories that the runs recorded there.
+func (r *Report) Write(dir string) error {
+	earlier, err := claim(dir)
+	if err != nil {
+		return err
+	}
+	if err := remove(dir, slices.DeleteFunc(earlier, historyFile.MatchString)); err != nil {
+		return err
+	}
+	for _, f := range formats {
+		if err := replace(filepath.Join(dir, f.file), func(w io.Writer) error { return f.write(r, w) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Save is Write for runs that were read back: dir gets their histories too, and
+// keeps no others. It may be one of the folders that they came from.
+func (r *Report) Save(dir string) error {
+	earlier, err := claim(dir)
+	if err != nil {
+		return err
+	}
+	// All are written before any is replaced, so that a full disk loses no history.
+	drafts := make([]string, 0, len(r.Runs))
+	defer func() {
+		for _, name := range drafts {
+			os.Remove(name)
+		}
+	}()
+	for i, run := range r.Runs {
+		name, err := draft(filepath.Join(dir, historyName(i)), func(w io.Writer) error { return writeHistory(w, run.history) })
+		if err != nil {
+			return err
+		}
+		drafts = append(drafts, name)
+	}
+	if err := remove(dir, earlier); err != nil {
+		return err
+	}
+	for i, name := range drafts {
+		if err := os.Rename(name, filepath.Join(dir, historyName(i))); err != nil {
+			return err
+		}
+	}
+	return r.Write(dir)
+}
+
+func writeHistory(w io.Writer, h *history.History) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for _, record := range h.Records {
+		if err := encoder.Encode(record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Histories reads back the runs saved in dir, also one that was cut off.
+func Histories(dir string) ([]*history.History, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the saved runs: %w", err)
+	}
+	// By length first, so that history.jsonl leads and 10 follows 9.
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return cmp.Compare(len(a.Name()), len(b.Name())) })
+	var histories []*history.History
+	for _, entry := range entries {
+		if !historyFile.MatchString(entry.Name()) {
+			continue
+		}
+		h, err := readHistory(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		histories = append(histories, h)
+	}
+	if len(histories) == 0 {
+		return nil, fmt.Errorf("%s holds no history.jsonl; name a folder that a run wrote with --out", dir)
+	}
+	return histories, nil
+}
+
+func readHistory(path string) (*history.History, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	h, err := history.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return h, nil
+}
+
+// claim makes dir and lists our files in it. It fails if someone else's has one of our names.
+func claim(dir string) ([]string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make the output folder: %w", err)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the output folder: %w", err)
+	}
+	var ours []string
+	for _, entry := range entries {
+		signature := signatureOf(entry.Name())
+		if signature == nil {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		if !entry.Type().IsRegular() || !startsWith(path, signature) {
+			return nil, fmt.Errorf("%s was not written by hookvet, which will not replace it; move it, or choose another folder with --out", path)
+		}
+		ours = append(ours, entry.Name())
+	}
+	return ours, nil
+}
+
+// signatureOf ignores case, as the file systems of macOS and Windows do.
+func signatureOf(name string) *regexp.Regexp {
+	name = strings.ToLower(name)
+	if historyFile.MatchString(name) {
+		return historySignature
+	}
+	for _, f := range formats {
+		if f.file == name {
+			return f.signature
+		}
+	}
+	return nil
+}
+
+func startsWith(path string, signature *regexp.Regexp) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 256))
+	return err == nil && signature.Match(start)
+}
+
+func remove(dir string, names []string) error {
+	for _, name := range names {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil {
+			return fmt.Errorf("cannot clear an earlier run's file: %w", err)
+		}
+	}
+	return nil
+}
+
+// replace writes a whole file or none.
+func replace(path string, write func(io.Writer) error) error {
+	name, err := draft(path, write)
+	if err != nil {
+		return err
+	}
+	return os.Rename(name, path)
+}
+
+// draft writes what is meant for path under a new name beside it.
+func draft(path string, write func(io.Writer) error) (string, error) {
+	name := filepath.Join(filepath.Dir(path), ".hookvet-"+rand.Text())
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return "", fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	out := bufio.NewWriter(file)
+	if err := cmp.Or(write(out), out.Flush(), file.Close()); err != nil {
+		return "", errors.Join(fmt.Errorf("cannot write %s: %w", path, err), os.Remove(name))
+	}
+	return name, nil
+}

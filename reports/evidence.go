@@ -1,0 +1,114 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/internal/plain"
+	"github.com/hookvet/hookvet/reports/internal/timeline"
+)
+
+var textLimits = timeline.Limits{Moments: 24, LogLines: 6}
+
+// Evidence is plain text that explains one of the report's results: the story,
+// what was sent and seen, the app's log, the fix and the command that repeats it.
+func (r *Report) Evidence(result Result) string {
+	if result.Run < 0 || result.Run >= len(r.Runs) {
+		return plain.Text(result.Message) + "\n"
+	}
+	run := r.Runs[result.Run]
+	f := finding{Entry: Entry{result, command(run.history.Run, run.config.scenarios[result.Scenario].File, result.Scenario)}}
+	p := new(printer)
+	p.heading(f)
+	p.blank()
+	p.evidence(r, f)
+	return p.out.String()
+}
+
+func (r *Report) timeline(e Entry, limits timeline.Limits) timeline.Timeline {
+	return r.Runs[e.Run].timelines.Of(e.Scenario, e.Subject, e.Seq, limits)
+}
+
+const labelWidth = 9
+
+func (p *printer) label(text string) string { return pad(p.paint(bold, text), labelWidth) }
+
+func (p *printer) evidence(r *Report, f finding) {
+	c := r.Runs[f.Run].config
+	scenario := c.scenarios[f.Scenario]
+	message := f.Message
+	if extent := f.extent(); extent != "" {
+		message += " (" + extent + ")"
+	}
+	p.prose(2, "", bold, message)
+	p.blank()
+	p.prose(2, p.label("Story"), normal, strings.TrimSuffix(f.Scenario+": "+scenario.About, ": "))
+	for _, step := range scenario.Story {
+		p.line(2+labelWidth, p.paint(faint, step))
+	}
+	t := r.timeline(f.Entry, textLimits)
+	p.moments(t)
+	p.log(t.Log)
+	p.blank()
+	p.remedy(c, f)
+}
+
+func (p *printer) moments(t timeline.Timeline) {
+	if len(t.Moments) == 0 {
+		return
+	}
+	p.blank()
+	subject := "what was sent and seen"
+	if t.Order != "" {
+		subject += " for order " + t.Order
+	}
+	p.line(2, p.label("Events"), p.paint(normal, subject))
+	p.leftOut(t.Before, "earlier event")
+	for _, m := range t.Moments {
+		pointer, look := "  ", normal
+		if m.Offending {
+			pointer, look = p.paint(colours[Fail], "▶ "), colours[Fail]
+		}
+		text := m.Text
+		if m.Times > 1 {
+			text += fmt.Sprintf(" ×%d", m.Times)
+		}
+		if m.Outcome != "" {
+			text += " → " + m.Outcome
+		}
+		p.prose(labelWidth, pointer+p.paint(faint, clock(m.At)+pad(string(m.Lane), 8)), look, text)
+	}
+	p.leftOut(t.After, "later event")
+}
+
+func (p *printer) leftOut(n int, noun string) {
+	if n > 0 {
+		p.line(2+labelWidth, p.paint(faint, "… "+plain.Count(n, noun)))
+	}
+}
+
+func clock(at time.Duration) string { return pad(fmt.Sprintf("%.3fs", at.Seconds()), 7) + " " }
+
+func (p *printer) log(lines []timeline.LogLine) {
+	const maxLine = 240
+	p.blank()
+	label := "App log"
+	for _, line := range lines {
+		p.prose(2, p.label(label)+p.paint(faint, clock(line.At)+pad(line.Process+" ", 8)), normal, plain.Excerpt(line.Text, maxLine))
+		label = ""
+	}
+}
+
+func (p *printer) remedy(c *config, f finding) {
+	if f.Known != "" {
+		p.prose(2, p.label("Known"), normal, f.Known)
+	} else {
+		p.prose(2, p.label("Fix"), normal, c.advice(f.Entry))
+	}
+	if f.shown() == Fail || f.Verdict == Inconclusive {
+		// Never wrapped, so that it can be pasted.
+		p.line(2, p.label("Repeat"), p.paint(normal, f.Command))
+	}
+	p.prose(2, p.label("Also in"), faint, plain.List(scenarioNames(f.others), 4))
+}

@@ -1,0 +1,256 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/reports/internal/plain"
+)
+
+const (
+	maxText  = 160
+	maxReply = 80
+)
+
+// narrate puts records into words.
+func narrate(records []*history.Record, contract history.Contract, offence *history.Record) []Moment {
+	var moments []Moment
+	probes := observer{hasState: len(contract.States) > 0}
+	for _, r := range records {
+		var told []Moment
+		if r.Reading != nil {
+			told = probes.changes(r.Reading)
+		} else if m := moment(r, contract, r == offence); m.Text != "" {
+			told = []Moment{m}
+		}
+		for _, m := range told {
+			m.Text, m.Outcome = plain.Excerpt(m.Text, maxText), plain.Excerpt(m.Outcome, maxText)
+			m.began, m.Offending = cmp.Or(m.began, r.At), r == offence
+			moments = append(moments, m)
+		}
+	}
+	return moments
+}
+
+// moment tells of any record but a reading. It has no text if the record is not worth a line.
+func moment(r *history.Record, contract history.Contract, offending bool) Moment {
+	switch {
+	case r.Change != nil:
+		return change(r.Change)
+	case r.Drop != nil:
+		return Moment{Lane: Sent, Text: eventTypes(r.Drop.Events), Outcome: "dropped, never sent", Bad: true}
+	case r.Attempt != nil:
+		return attempt(r.Attempt, contract.Ack, offending)
+	case r.Call != nil:
+		return call(r.Call)
+	case r.Handshake != nil:
+		return handshake(r.Handshake)
+	case r.Action != nil:
+		return action(r.Action, r.At)
+	case r.Fault != nil:
+		return fault(r.Fault, r.At)
+	case r.Checkpoint != nil && (offending || r.Checkpoint.Kind != history.Quiet && r.Checkpoint.Witness != ""):
+		return checkpoint(r.Checkpoint)
+	case r.Finish != nil && r.Finish.Error != "":
+		return Moment{Lane: Step, Text: "stopped", Outcome: r.Finish.Error, Bad: true}
+	}
+	return Moment{}
+}
+
+func change(c *history.Change) Moment {
+	text := cmp.Or(c.Label, c.Verb)
+	if c.On != "" {
+		text += " on " + c.On
+	}
+	if c.ByReceiver {
+		text += ", by the receiver"
+	}
+	return Moment{Lane: Truth, Text: text, Outcome: c.State}
+}
+
+func eventTypes(events []history.Event) string {
+	types := make([]string, len(events))
+	for i, event := range events {
+		types[i] = event.Type
+	}
+	return cmp.Or(plain.List(types, 3), "a request")
+}
+
+func attempt(a *history.Attempt, budget time.Duration, offending bool) Moment {
+	m := Moment{Lane: Sent, Text: eventTypes(a.Events), Attempt: a, Bad: !a.Acked && a.Forge == "", began: a.Sent}
+	if notes := oddities(a); len(notes) > 0 {
+		m.Text += " (" + strings.Join(notes, ", ") + ")"
+	}
+	switch {
+	case a.HungUp:
+		m.Outcome = "hookvet hung up"
+	case a.TimedOut:
+		m.Outcome = "no answer in " + plain.Duration(a.Took)
+	case a.Status == 0:
+		m.Outcome = a.Error
+	default:
+		m.Outcome = strconv.Itoa(a.Status)
+		// Other latencies are left out, so that the copies of a burst fold into one line.
+		if a.Took > budget/10 || offending {
+			m.Outcome += " after " + plain.Duration(a.Took)
+		}
+		if m.Bad {
+			m.Outcome += " " + plain.Excerpt(a.Reply, maxReply)
+		}
+	}
+	return m
+}
+
+func oddities(a *history.Attempt) []string {
+	var notes []string
+	if a.Forge != "" {
+		notes = append(notes, "forged: "+a.Forge)
+	}
+	if a.Variant != "" {
+		notes = append(notes, a.Variant)
+	}
+	if a.Try > 1 {
+		notes = append(notes, "retry")
+	} else if a.Repeat {
+		notes = append(notes, "again")
+	}
+	if a.Late {
+		notes = append(notes, "late")
+	}
+	return notes
+}
+
+func call(c *history.Call) Moment {
+	m := Moment{Lane: API, Text: c.Method + " " + c.Path, Outcome: strconv.Itoa(c.Status), Bad: c.Status >= http.StatusBadRequest}
+	switch {
+	case c.Unsimulated:
+		m.Outcome += ", not simulated"
+	case c.Refused:
+		m.Outcome += ", refused on purpose"
+	}
+	return m
+}
+
+func handshake(h *history.Handshake) Moment {
+	token := "a wrong token"
+	if h.RightToken {
+		token = "the right token"
+	}
+	return Moment{
+		Lane:    Sent,
+		Text:    fmt.Sprintf("verification with %s, challenge %s", token, h.Challenge),
+		Outcome: cmp.Or(h.Error, strconv.Itoa(h.Status)+" "+plain.Excerpt(h.Reply, maxReply)),
+		Bad:     h.Error != "",
+	}
+}
+
+func action(a *history.Action, ended time.Time) Moment {
+	return Moment{Lane: Step, Text: "ran " + a.Name, Outcome: a.Error, Bad: a.Error != "", began: ended.Add(-a.Took)}
+}
+
+func fault(f *history.Fault, ended time.Time) Moment {
+	m := Moment{Lane: Step, Text: string(f.Kind), began: f.Began}
+	if f.Of != "" {
+		m.Text += " of " + f.Of
+	}
+	if f.Kind != history.Race && !f.Began.IsZero() {
+		m.Text += ", lasting " + plain.Duration(ended.Sub(f.Began))
+	}
+	if f.Missed != "" {
+		m.Outcome = "missed: " + f.Missed
+	}
+	return m
+}
+
+var (
+	checkpointWords = map[history.CheckpointKind]string{
+		history.Quiet:     "watched",
+		history.Settled:   "waited",
+		history.Revisited: "looked again",
+		history.Swept:     "looked again after a sweep",
+	}
+	testimonyWords = map[history.Testimony]string{
+		history.Through:     "a later clean story took effect",
+		history.Stalled:     "a later clean story was acknowledged and never took effect",
+		history.Throttled:   "a later clean story was answered with 429",
+		history.Unreachable: "a later clean story did not get through",
+	}
+)
+
+func checkpoint(c *history.Checkpoint) Moment {
+	text := checkpointWords[c.Kind]
+	if c.Waited > 0 {
+		text += " for " + plain.Duration(c.Waited)
+	}
+	return Moment{Lane: Step, Text: text, Outcome: testimonyWords[c.Witness]}
+}
+
+// An observer remembers what each probe last showed, to tell only what changed.
+type observer struct {
+	hasState bool
+	last     map[string]string
+}
+
+func (o *observer) changes(r *history.Reading) []Moment {
+	var moments []Moment
+	now := o.values(r)
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		before, known := o.last[name]
+		if before == now[name] {
+			continue
+		}
+		m := Moment{Lane: Effect, Text: name + " " + now[name]}
+		if known {
+			m.Text = name + " " + before + " → " + now[name]
+		}
+		if name == history.StateKey {
+			m.Lane, m.Text = State, strings.TrimPrefix(m.Text, name+" ")
+		}
+		if !known && len(moments) > 0 && m.Lane == Effect && moments[0].Lane == Effect {
+			moments[0].Text += ", " + m.Text
+			continue
+		}
+		moments = append(moments, m)
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Errors)) {
+		moments = append(moments, Moment{Lane: Effect, Text: "reading " + key, Outcome: r.Errors[key], Bad: true})
+	}
+	if o.last == nil {
+		o.last = now
+	}
+	maps.Copy(o.last, now)
+	return moments
+}
+
+// values spells out each probe that worked.
+func (o *observer) values(r *history.Reading) map[string]string {
+	values := map[string]string{}
+	show := func(name, key, value string) {
+		if _, failed := r.Errors[key]; !failed {
+			values[name] = value
+		}
+	}
+	for gauge, n := range r.Effects {
+		name, _, _ := strings.Cut(gauge, " of message ")
+		show(gauge, history.Effect{Name: name}.Key(), strconv.FormatFloat(n, 'f', -1, 64))
+	}
+	for name, n := range r.Amounts {
+		show(name, history.FactKey(name), strconv.FormatFloat(n, 'f', -1, 64))
+	}
+	if !r.EventTime.IsZero() {
+		show(history.EventTime, history.FactKey(history.EventTime), r.EventTime.UTC().Format(time.TimeOnly))
+	}
+	if r.State != nil {
+		show(history.StateKey, history.StateKey, cmp.Or(*r.State, `""`))
+	} else if o.hasState {
+		show(history.StateKey, history.StateKey, "null")
+	}
+	return values
+}

@@ -1,0 +1,177 @@
+// Package timeline retells one subject's share of a history as a short list of
+// moments, which every report format then draws in its own way.
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+// A Lane is one kind of moment.
+type Lane string
+
+// The lanes.
+const (
+	Truth  Lane = "truth"
+	Sent   Lane = "sent"
+	API    Lane = "api"
+	State  Lane = "state"
+	Effect Lane = "effect"
+	// Step holds what hookvet did to the whole receiver: faults, sweeps and waits.
+	Step Lane = "step"
+)
+
+// A Moment is one thing that happened. Its text is safe to print.
+type Moment struct {
+	// At is the time since the first moment.
+	At   time.Duration
+	Lane Lane
+	Text string
+	// Outcome is the answer to a delivery or a call; Bad says that it was a refusal or an error.
+	Outcome string
+	Bad     bool
+	// Times is how often this happened in a row.
+	Times     int
+	Offending bool
+	// Attempt is the request behind a delivery.
+	Attempt *history.Attempt
+
+	began time.Time
+}
+
+// A Timeline is the evidence for one result.
+type Timeline struct {
+	// Order identifies the subject in the receiver's own data.
+	Order   string
+	Moments []Moment
+	// Before and After count the moments left out at either end.
+	Before, After int
+	Log           []LogLine
+}
+
+// An Index finds timelines in a history without reading all of it each time.
+type Index struct {
+	history *history.History
+	logs    []*history.Record
+	// calls holds the API calls that name no subject, such as a sweep's lists.
+	calls []*history.Record
+}
+
+// NewIndex reads the history once.
+func NewIndex(h *history.History) *Index {
+	x := &Index{history: h}
+	for _, r := range h.Records {
+		switch {
+		case r.Log != nil:
+			x.logs = append(x.logs, r)
+		case r.Call != nil && r.Subject == 0 && r.Play == 0:
+			x.calls = append(x.calls, r)
+		}
+	}
+	return x
+}
+
+// Limits keep a timeline short enough to read.
+type Limits struct{ Moments, LogLines int }
+
+// Of retells a subject's story, with the record seq marked as the offence.
+// Without a subject it takes that record's, or else the scenario's first.
+func (x *Index) Of(scenario string, subjectID, seq int, limits Limits) Timeline {
+	var offence *history.Record
+	if seq > 0 && seq <= len(x.history.Records) {
+		offence = x.history.Records[seq-1]
+		subjectID = cmp.Or(subjectID, offence.Subject)
+	}
+	subject := x.subject(scenario, subjectID)
+	records := x.records(subject, offence)
+	moments := narrate(records, x.history.Run.Contract, offence)
+	if len(moments) == 0 {
+		return Timeline{}
+	}
+	slices.SortStableFunc(moments, func(a, b Moment) int { return a.began.Compare(b.began) })
+	start := moments[0].began
+	for i := range moments {
+		moments[i].At = moments[i].began.Sub(start)
+	}
+	t := around(fold(moments), limits.Moments)
+	if subject.Open != nil {
+		t.Order = subject.Open.Order
+	}
+	t.Log = x.log(subject, start, cmp.Or(offence, records[len(records)-1]), limits.LogLines)
+	return t
+}
+
+// subject never returns nil: a play without subjects, such as a handshake, gets an empty one.
+func (x *Index) subject(scenario string, id int) *history.Subject {
+	if subject := x.history.Subject(id); subject != nil {
+		return subject
+	}
+	for _, play := range x.history.PlaysOf(scenario) {
+		switch {
+		case play.Role == history.Witness || play.Role == history.Trial:
+		case len(play.Subjects) > 0:
+			return play.Subjects[0]
+		default:
+			return &history.Subject{Play: play}
+		}
+	}
+	return &history.Subject{Play: &history.Play{Begin: &history.Begin{}}}
+}
+
+func (x *Index) records(subject *history.Subject, offence *history.Record) []*history.Record {
+	play := subject.Play
+	records := slices.Concat(subject.Records, play.Records)
+	if play.Alone && len(play.Records) > 0 {
+		// With the receiver to itself, the play is the cause of every call made meanwhile.
+		records = append(records, between(x.calls, play.Records[0].At, play.Records[len(play.Records)-1].At)...)
+	}
+	if offence != nil {
+		records = append(records, offence)
+	}
+	slices.SortFunc(records, func(a, b *history.Record) int { return cmp.Compare(a.Seq, b.Seq) })
+	return slices.Compact(records)
+}
+
+// between returns the records made from one time to another, both included.
+func between(records []*history.Record, from, to time.Time) []*history.Record {
+	records = records[firstAt(records, from):]
+	return records[:firstAt(records, to.Add(time.Nanosecond))]
+}
+
+func firstAt(records []*history.Record, at time.Time) int {
+	i, _ := slices.BinarySearchFunc(records, at, func(r *history.Record, at time.Time) int { return r.At.Compare(at) })
+	return i
+}
+
+// fold joins neighbours that say the same, such as the copies of a burst.
+func fold(moments []Moment) []Moment {
+	var folded []Moment
+	for _, m := range moments {
+		if n := len(folded); n > 0 && folded[n-1].same(m) {
+			last := &folded[n-1]
+			last.Times++
+			if m.Offending {
+				last.Offending, last.Attempt = true, m.Attempt
+			}
+			continue
+		}
+		m.Times = 1
+		folded = append(folded, m)
+	}
+	return folded
+}
+
+func (m Moment) same(other Moment) bool {
+	return m.Lane == other.Lane && m.Text == other.Text && m.Outcome == other.Outcome
+}
+
+// around keeps the moments that lead up to the offence, and a few after it.
+func around(moments []Moment, limit int) Timeline {
+	offence := slices.IndexFunc(moments, func(m Moment) bool { return m.Offending })
+	end := min(len(moments), max(limit, offence+1+limit/6))
+	start := max(0, end-limit)
+	return Timeline{Moments: moments[start:end], Before: start, After: len(moments) - end}
+}

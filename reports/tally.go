@@ -1,0 +1,118 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/reports/internal/plain"
+)
+
+// accepted stands in for Fail, in what people read, when the failure is a known one.
+const accepted Verdict = "known"
+
+// shown is the verdict as people read it.
+func (e Entry) shown() Verdict {
+	if e.Verdict == Fail && e.Known != "" {
+		return accepted
+	}
+	return e.Verdict
+}
+
+var (
+	worstToBest = []Verdict{Fail, Inconclusive, accepted, Warn, Pass, Skipped}
+	marks       = map[Verdict]string{Fail: "✗", Inconclusive: "?", accepted: "~", Warn: "!", Pass: "✓", Skipped: "–"}
+	// verdictLike lends each status the mark and colour of a verdict.
+	verdictLike = map[Status]Verdict{Passed: Pass, Failed: Fail, Partial: Warn, Untested: Skipped}
+)
+
+func worseFirst(a, b Entry) int {
+	return cmp.Compare(slices.Index(worstToBest, a.shown()), slices.Index(worstToBest, b.shown()))
+}
+
+// A tally counts results, or scenarios by their worst result.
+type tally struct {
+	passed, failed, known, warned, undecided, skipped int
+	// moot is the part of skipped that had nothing to test.
+	moot int
+	// keys would unlock or decide what was not judged.
+	keys []string
+}
+
+func (t *tally) add(e Entry) {
+	switch e.shown() {
+	case Pass:
+		t.passed++
+	case Fail:
+		t.failed++
+	case accepted:
+		t.known++
+	case Warn:
+		t.warned++
+	case Skipped:
+		t.skipped++
+	default:
+		t.undecided++
+	}
+	if e.Verdict == Skipped && e.Moot {
+		t.moot++
+	} else if key := plain.Line(e.Key); key != "" && !slices.Contains(t.keys, key) {
+		t.keys = append(t.keys, key)
+	}
+}
+
+func (t tally) tested() int { return t.passed + t.failed + t.known + t.warned }
+
+func (t tally) String() string {
+	var parts []string
+	for _, part := range []struct {
+		n    int
+		what string
+	}{
+		{t.failed, "failed"}, {t.undecided, "inconclusive"}, {t.known, "known to fail"},
+		{t.warned, "warned"}, {t.passed, "passed"}, {t.skipped, "skipped"},
+	} {
+		if part.n > 0 {
+			parts = append(parts, strconv.Itoa(part.n)+" "+part.what)
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing judged")
+}
+
+// A row is one scenario with its results.
+type row struct {
+	history.Scenario
+	entries []Entry
+	worst   Entry
+}
+
+func (c *config) rows() []row {
+	var rows []row
+	for rest := c.entries; len(rest) > 0; {
+		name := rest[0].Scenario
+		n := slices.IndexFunc(rest, func(e Entry) bool { return e.Scenario != name })
+		if n < 0 {
+			n = len(rest)
+		}
+		scenario := c.scenarios[name]
+		scenario.Name = name
+		rows = append(rows, row{Scenario: scenario, entries: rest[:n], worst: slices.MinFunc(rest[:n], worseFirst)})
+		rest = rest[n:]
+	}
+	return rows
+}
+
+// headline counts the report's scenarios by their worst result.
+func (r *Report) headline() string {
+	var t tally
+	total := 0
+	for _, c := range r.configs {
+		for _, row := range c.rows() {
+			t.add(row.worst)
+			total++
+		}
+	}
+	return plain.Count(total, "scenario") + ": " + t.String()
+}

@@ -1,0 +1,141 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/hookvet/hookvet/reports/internal/plain"
+)
+
+const (
+	// maxRows is the most scenarios that get a line each. Exploring plays thousands.
+	maxRows = 200
+	// maxInFull is the most failures shown with their evidence.
+	maxInFull = 5
+	// maxFindings is the most findings listed at all, outside the matrix.
+	maxFindings = 40
+)
+
+// Print writes the report for a terminal or a CI log. What matters most comes last, where the eye rests.
+func (r *Report) Print(w io.Writer, style Style) error {
+	p := &printer{Style: style}
+	for _, c := range r.configs {
+		p.blank()
+		p.line(0, p.paint(bold, c.name()), p.paint(faint, fmt.Sprintf(", seed %d", c.run.Seed)))
+		p.blank()
+		p.scenarios(c.rows())
+		p.gaps(c.gaps())
+		p.findings(r, c)
+		p.profiles(c)
+	}
+	for _, problem := range r.Problems {
+		p.blank()
+		p.prose(0, p.mark(problem.Verdict), normal, r.explain(problem))
+	}
+	p.blank()
+	p.line(0, p.paint(colours[r.Verdict].Bold(), strings.ToUpper(string(r.Verdict))), "  ", r.headline())
+	_, err := io.WriteString(w, p.out.String())
+	return err
+}
+
+// explain says whose problem it is, where the report has several runs.
+func (r *Report) explain(problem Problem) string {
+	if len(r.Runs) < 2 {
+		return problem.Message
+	}
+	run := r.Runs[problem.Run]
+	whose := run.config.name()
+	if !run.Complete && run.Shard != "" && !run.config.share {
+		whose += ", shard " + plain.Line(run.Shard)
+	}
+	return whose + ": " + problem.Message
+}
+
+func (p *printer) scenarios(rows []row) {
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.worst.Verdict == Skipped })
+	if len(rows) > maxRows {
+		return
+	}
+	column := 0
+	for _, row := range rows {
+		column = max(column, len(row.Name)+2)
+	}
+	for _, row := range rows {
+		p.scenario(row, column)
+	}
+}
+
+// scenario prints a mark, the name and, unless it passed, the rules that decided it.
+func (p *printer) scenario(r row, column int) {
+	var rules []string
+	for _, e := range r.entries {
+		if e.Verdict != Pass && e.shown() == r.worst.shown() {
+			rules = append(rules, e.Rule)
+		}
+	}
+	p.line(2, p.mark(r.worst.shown()), pad(plain.Line(r.Name), column), p.paint(faint, strings.Join(rules, ", ")))
+}
+
+func (p *printer) gaps(gaps []gap) {
+	p.blank()
+	var moot []string
+	for _, g := range gaps[:min(len(gaps), maxFindings)] {
+		switch {
+		case g.Moot:
+			moot = append(moot, g.Scenarios...)
+		case g.Key != "":
+			p.prose(2, p.mark(Skipped), normal, fmt.Sprintf("Set %s to unlock checks in %s", g.Key, plain.List(g.Scenarios, 2)))
+		default:
+			p.prose(2, p.mark(Skipped), normal, fmt.Sprintf("Skipped in %s: %s", plain.List(g.Scenarios, 2), g.Reason))
+		}
+	}
+	if slices.Sort(moot); len(moot) > 0 {
+		p.prose(2, p.mark(Skipped), faint, "Not applicable here: "+plain.List(slices.Compact(moot), 2))
+	}
+}
+
+func (p *printer) findings(r *Report, c *config) {
+	findings := c.findings()
+	if extra := len(findings) - maxFindings; extra > 0 {
+		findings = findings[:maxFindings]
+		p.blank()
+		p.line(0, p.paint(faint, plain.Count(extra, "further finding")+" left out; report.json has all."))
+	}
+	inFull := 0
+	for inFull < min(maxInFull, len(findings)) && findings[inFull].shown() == Fail {
+		inFull++
+	}
+	for _, f := range slices.Backward(findings[inFull:]) {
+		p.heading(f)
+		p.prose(2, "", normal, f.Scenario+": "+f.Message)
+		p.remedy(c, f)
+	}
+	for _, f := range findings[:inFull] {
+		p.heading(f)
+		p.blank()
+		p.evidence(r, f)
+	}
+}
+
+func (p *printer) heading(f finding) {
+	p.blank()
+	title := f.title()
+	if len(f.others) > 0 {
+		title += " (" + plain.Count(len(f.others)+1, "scenario") + ")"
+	}
+	p.prose(0, p.mark(f.shown()), colours[f.shown()], title)
+}
+
+func (p *printer) profiles(c *config) {
+	if !slices.ContainsFunc(c.profiles, func(profile Profile) bool { return profile.Status != Untested }) {
+		return
+	}
+	p.blank()
+	for _, profile := range c.profiles {
+		like := verdictLike[profile.Status]
+		label := p.mark(like) + pad(plain.Line(profile.Name), 16) + pad(p.paint(colours[like], string(profile.Status)), 10)
+		p.prose(2, label, faint, profile.note())
+	}
+}
