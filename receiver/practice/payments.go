@@ -132,11 +132,16 @@ func weighPayment(order store.Order, n notice) weight {
 		return newer
 	case settled(order.Status) && !settled(n.Status):
 		return stale
-	case believe(order, n).Status == order.Status && n.Refunded == order.Refunded:
+	case addsNothing(order, n):
 		return stale
 	default:
 		return unclear
 	}
+}
+
+func addsNothing(order store.Order, n notice) bool {
+	n.At = order.EventAt
+	return believe(order, n) == order
 }
 
 // isOtherAttempt reports whether the notice is about a payment that the order has left behind.

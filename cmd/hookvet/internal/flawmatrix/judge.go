@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/receiver/practice"
+)
+
+// exitStatuses gives hookvet's exit status for each verdict that an entry can have.
+var exitStatuses = map[string]int{"pass": 0, "warn": 0, "fail": 1, "undecided": 3}
+
+// mismatch says how a run differs from what the entry must draw, or nothing if it does not.
+func mismatch(entry practice.Entry, r run) string {
+	if r.err != nil {
+		return r.err.Error()
+	}
+	drew := func(result result) bool { return result.Rule == entry.Rule && result.Verdict == entry.Verdict }
+	if entry.Rule != "" && !slices.ContainsFunc(r.results, drew) {
+		return fmt.Sprintf("no %s of %s (exit status %d)", entry.Verdict, entry.Rule, r.status)
+	}
+	for _, verdict := range forbidden(entry) {
+		if i := slices.IndexFunc(r.results, func(result result) bool { return result.Verdict == verdict }); i >= 0 {
+			found := r.results[i]
+			return fmt.Sprintf("%s of %s in %s: %s", verdict, found.Rule, found.Scenario, found.Message)
+		}
+	}
+	if want := exitStatuses[entry.Verdict]; r.status != want {
+		return fmt.Sprintf("exit status %d, not %d", r.status, want)
+	}
+	return ""
+}
+
+func forbidden(entry practice.Entry) []string {
+	switch {
+	case entry.Family == correctFamily:
+		return []string{"fail", "inconclusive", "warn"}
+	case entry.Verdict == "pass" || entry.Verdict == "warn":
+		return []string{"fail", "inconclusive"}
+	default:
+		return nil
+	}
+}
+
+const line = "%-5s %-39s %-25s %7s %6s  %s\n"
+
+// printMatrix prints a line for each entry, and returns an error if any run mismatched.
+func printMatrix(w io.Writer, rows iter.Seq2[practice.Entry, []run]) error {
+	fmt.Fprintf(w, line, "", "ENTRY", "MUST DRAW", "DREW", "TIME", "SCENARIOS BY RULE, IN ALL RUNS")
+	entries, missed := 0, 0
+	for entry, runs := range rows {
+		var notes []string
+		var took time.Duration
+		for _, r := range runs {
+			took += r.took
+			if note := mismatch(entry, r); note != "" {
+				notes = append(notes, fmt.Sprintf("      seed %d: %s\n", r.seed, note))
+			}
+		}
+		mark := "ok"
+		if entries++; len(notes) > 0 {
+			mark, missed = "MISS", missed+1
+		}
+		fmt.Fprintf(w, line, mark, entry.Name, strings.TrimSpace(entry.Verdict+" "+entry.Rule),
+			fmt.Sprintf("%d/%d", len(runs)-len(notes), len(runs)), fmt.Sprintf("%.0fs", took.Seconds()/float64(len(runs))), findings(runs))
+		fmt.Fprint(w, strings.Join(notes, ""))
+	}
+	fmt.Fprintf(w, "\n%d of %d entries drew their verdict in every run.\n", entries-missed, entries)
+	if missed > 0 {
+		return errors.New("some entries drew another verdict")
+	}
+	return nil
+}
+
+// findings counts the results that are neither passes nor skips.
+func findings(runs []run) string {
+	counts := map[string]int{}
+	for _, r := range runs {
+		for _, result := range r.results {
+			if result.Verdict != "pass" && result.Verdict != "skipped" {
+				counts[result.Verdict+" "+result.Rule]++
+			}
+		}
+	}
+	var parts []string
+	for _, finding := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s ×%d", finding, counts[finding]))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "-")
+}
