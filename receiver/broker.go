@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -43,10 +44,7 @@ func runUntilClosed(ctx context.Context, channel *amqp.Channel, run session) err
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	closed := channel.NotifyClose(make(chan *amqp.Error, 1))
-	go func() {
-		<-closed
-		end(amqp.ErrClosed)
-	}()
+	go func() { end(cmp.Or(<-closed, amqp.ErrClosed)) }()
 	return run(ctx, channel)
 }
 

@@ -87,7 +87,8 @@ func messageNews(m whatsapp.Message) (news, bool) {
 	at, badTime := m.Timestamp.Time()
 	text := strings.ReplaceAll(m.Text.Body, "\x00", "") // anyone can type it, and Postgres cannot store it
 	body, err := json.Marshal(bookingRequest{MessageID: m.ID, Customer: m.Sender(), Text: text, At: at})
-	return news{key: m.ID, kind: kindWhatsAppMessage, body: body}, errors.Join(badTime, err) == nil && usableID(m.ID) && usableID(m.Sender())
+	complete := usableID(m.ID) && usableID(m.Sender()) && (m.Type != "text" || text != "")
+	return news{key: m.ID, kind: kindWhatsAppMessage, body: body}, complete && errors.Join(badTime, err) == nil
 }
 
 // statusNews adds the status to the key, because all of a message's statuses share its id.
