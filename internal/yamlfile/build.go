@@ -2,123 +2,61 @@ package yamlfile
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
 )
 
-// builder turns the YAML library's syntax tree into Nodes.
+// builder turns the YAML library's tree into Nodes.
 type builder struct {
-	file    string
-	source  *source
-	anchors map[string]*Node
-	nodes   int
+	file   string
+	source *source
+	nodes  int
 }
 
 func (b *builder) at(line, column int) Pos {
 	return Pos{File: b.file, Line: min(max(line, 1), len(b.source.lines)), Column: max(column, 1), source: b.source}
 }
 
-func (b *builder) pos(t *token.Token) Pos { return b.at(t.Position.Line, t.Position.Column) }
+func tooDeep(pos Pos) error { return pos.Errorf("nested deeper than the limit of %d levels", MaxDepth) }
 
-func (b *builder) documents(file *ast.File) ([]*Node, error) {
-	var documents []*Node
-	for _, document := range file.Docs {
-		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		b.anchors = map[string]*Node{}
-		node, err := b.node(document.Body, 0)
-		if err != nil {
-			return nil, err
-		}
-		if node.Kind != Null {
-			documents = append(documents, node)
-		}
-	}
-	return documents, nil
-}
-
-func (b *builder) node(tree ast.Node, depth int) (*Node, error) {
-	pos := b.pos(tree.GetToken())
-	if err := b.count(pos, depth); err != nil {
-		return nil, err
-	}
-	switch tree := tree.(type) {
-	case *ast.NullNode:
-		return &Node{Kind: Null, Pos: pos}, nil
-	case *ast.MappingNode:
-		return b.mapping(tree, depth)
-	case *ast.SequenceNode:
-		return b.sequence(tree, depth)
-	case *ast.MappingKeyNode:
-		return b.node(tree.Value, depth)
-	case *ast.AnchorNode:
-		node, err := b.node(tree.Value, depth)
-		b.anchors[tree.Name.GetToken().Value] = node
-		return node, err
-	case *ast.AliasNode:
-		return b.alias(tree.Value.GetToken().Value, pos, depth)
-	case *ast.TagNode:
-		return b.tagged(tree, depth)
-	case *ast.LiteralNode:
-		return &Node{Kind: Scalar, Text: unmaskBraces.Replace(tree.Value.Value), Quoted: true, Pos: pos}, nil
-	default:
-		t := tree.GetToken()
-		quoted := t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
-		return &Node{Kind: Scalar, Text: unmaskBraces.Replace(t.Value), Quoted: quoted, Pos: pos}, nil
-	}
-}
-
-// count charges one value against the limits.
-func (b *builder) count(pos Pos, depth int) error {
-	if depth > MaxDepth {
-		return tooDeep(pos)
-	}
-	if b.nodes++; b.nodes > MaxNodes {
-		return pos.Errorf("the file holds more than the limit of %d values, counting each alias as a copy", MaxNodes)
-	}
-	return nil
-}
-
-func (b *builder) alias(name string, pos Pos, depth int) (*Node, error) {
-	node, ok := b.anchors[name]
-	if !ok {
-		return nil, pos.Errorf("no anchor of this name comes before; put quotes around text that starts with *")
-	}
-	return node, b.countCopy(node, pos, depth)
-}
-
-func (b *builder) countCopy(node *Node, pos Pos, depth int) error {
-	children := slices.Clone(node.Items)
-	for _, entry := range node.Entries {
-		children = append(children, entry.Value)
-	}
-	for _, child := range children {
-		if err := b.countCopy(child, pos, depth+1); err != nil {
-			return err
-		}
-	}
-	// A long text weighs more, or copies of it could fill the memory.
-	b.nodes += len(node.Text) / 64
-	return b.count(pos, depth)
-}
-
-func (b *builder) tagged(tree *ast.TagNode, depth int) (*Node, error) {
-	pos := b.pos(tree.Start)
-	if tree.Start.Value != "!!str" {
+func (b *builder) node(tree *yaml.Node, depth int) (*Node, error) {
+	pos := b.at(tree.Line, tree.Column)
+	// A long text weighs more, or aliases of it could fill the memory.
+	b.nodes += 1 + len(tree.Value)/64
+	switch {
+	case depth > MaxDepth:
+		return nil, tooDeep(pos)
+	case b.nodes > MaxNodes:
+		return nil, pos.Errorf("the file holds more than the limit of %d values, counting each alias as a copy", MaxNodes)
+	case tree.Style&yaml.TaggedStyle != 0 && tree.Tag != "!!str":
 		return nil, pos.Errorf("YAML tags are not supported; put quotes around text that starts with !")
+	case tree.Kind == yaml.AliasNode:
+		return b.node(tree.Alias, depth+1)
+	case tree.Kind == yaml.MappingNode:
+		return b.mapping(tree, pos, depth)
+	case tree.Kind == yaml.SequenceNode:
+		return b.sequence(tree, pos, depth)
+	default:
+		return scalar(tree, pos)
 	}
-	node, err := b.node(tree.Value, depth)
-	if err != nil {
-		return nil, err
-	}
-	return &Node{Kind: Scalar, Text: node.Text, Quoted: true, Pos: pos}, node.Expect(Scalar)
 }
 
-func (b *builder) sequence(tree *ast.SequenceNode, depth int) (*Node, error) {
-	node := &Node{Kind: Sequence, Pos: b.pos(tree.Start)}
-	for _, value := range tree.Values {
+func scalar(tree *yaml.Node, pos Pos) (*Node, error) {
+	node := &Node{Kind: Scalar, Text: unmaskBraces.Replace(tree.Value), Quoted: tree.Style != 0, Pos: pos}
+	switch {
+	case node.Quoted:
+	case slices.Contains([]string{"", "~", "null", "Null", "NULL"}, node.Text):
+		node.Kind, node.Text = Null, ""
+	case strings.IndexAny(node.Text, "“‘„") == 0:
+		return nil, pos.Errorf("this is a typographic quote: replace it with a straight one")
+	}
+	return node, nil
+}
+
+func (b *builder) sequence(tree *yaml.Node, pos Pos, depth int) (*Node, error) {
+	node := &Node{Kind: Sequence, Pos: pos}
+	for _, value := range tree.Content {
 		item, err := b.node(value, depth+1)
 		if err != nil {
 			return nil, err
@@ -128,19 +66,20 @@ func (b *builder) sequence(tree *ast.SequenceNode, depth int) (*Node, error) {
 	return node, nil
 }
 
-func (b *builder) mapping(tree *ast.MappingNode, depth int) (*Node, error) {
-	node := &Node{Kind: Mapping, Pos: b.pos(tree.Start)}
-	if !tree.IsFlowStyle && len(tree.Values) > 0 {
-		node.Pos = b.pos(tree.Values[0].Key.GetToken())
-	}
+func (b *builder) mapping(tree *yaml.Node, pos Pos, depth int) (*Node, error) {
+	node := &Node{Kind: Mapping, Pos: pos}
 	own := map[string]Pos{}
-	for _, pair := range tree.Values {
-		entry, err := b.entry(pair, depth+1)
+	for pair := range slices.Chunk(tree.Content, 2) {
+		entry, err := b.entry(pair[0], pair[1], depth+1)
 		if err != nil {
 			return nil, err
 		}
 		if first, twice := own[entry.Key]; twice {
 			return nil, repeatedKey(entry, first)
+		}
+		// To YAML, {id:7} and the b of {note: a, b} are keys without a value.
+		if tree.Style&yaml.FlowStyle != 0 && entry.Value.Kind == Null && pair[1].Value == "" {
+			return nil, entry.Pos.Errorf("this key has no value: put a space after its colon, quote text that holds a comma, or write null")
 		}
 		own[entry.Key] = entry.Pos
 		node.Entries = append(node.Entries, entry)
@@ -148,19 +87,19 @@ func (b *builder) mapping(tree *ast.MappingNode, depth int) (*Node, error) {
 	return node, node.merge(own)
 }
 
-func (b *builder) entry(pair *ast.MappingValueNode, depth int) (Entry, error) {
-	key, err := b.node(pair.Key, depth)
+func (b *builder) entry(keyTree, valueTree *yaml.Node, depth int) (Entry, error) {
+	key, err := b.node(keyTree, depth)
 	if err != nil {
 		return Entry{}, err
 	}
 	entry := Entry{Key: key.Text, Pos: key.Pos}
 	entry.Pos.isKey = true
 	if key.Kind == Null {
-		entry.Key = pair.Key.GetToken().Value
+		entry.Key = keyTree.Value
 	} else if err := key.Expect(Scalar); err != nil {
 		return Entry{}, err
 	}
-	entry.Value, err = b.node(pair.Value, depth)
+	entry.Value, err = b.node(valueTree, depth)
 	return entry, err
 }
 

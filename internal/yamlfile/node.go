@@ -25,8 +25,7 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "a single value", "keys and values", "a list"}[k]
 }
 
-// Node is a YAML value with anchors, aliases and merge keys resolved. Aliases
-// share their anchor's Node, so treat a Node as read-only.
+// Node is a YAML value with anchors, aliases and merge keys resolved.
 type Node struct {
 	Kind    Kind
 	Text    string  // a Scalar as typed, without its quotes: 0123 stays "0123"

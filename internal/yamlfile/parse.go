@@ -9,15 +9,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
+	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Limits on one file.
 const (
-	MaxBytes = 256 << 10
+	MaxBytes = 1 << 20
 	MaxDepth = 64      // levels of nesting
 	MaxNodes = 100_000 // values, counting each alias as a copy
 )
@@ -48,30 +47,20 @@ func ParseOne(name string, data []byte) (*Node, error) {
 
 // Parse returns a file's documents, leaving out empty ones. The name is only
 // for messages.
-func Parse(name string, data []byte) (documents []*Node, err error) {
+func Parse(name string, data []byte) ([]*Node, error) {
 	if len(data) > MaxBytes {
-		return nil, Pos{File: name}.Errorf("the file is larger than the limit of %d KiB", MaxBytes>>10)
+		return nil, Pos{File: name}.Errorf("the file is larger than the limit of %d MiB", MaxBytes>>20)
 	}
-	text := lineEnds.Replace(strings.TrimPrefix(string(data), "\ufeff"))
+	text, _, err := transform.String(encodings.BOMOverride(transform.Nop), string(data))
+	if err != nil {
+		return nil, Pos{File: name}.Errorf("%w", err)
+	}
+	text = lineEnds.Replace(text)
 	b := &builder{file: name, source: &source{strings.Split(text, "\n")}}
 	if err := b.checkCharacters(); err != nil {
 		return nil, err
 	}
-	defer func() {
-		// The YAML library panics on a few malformed inputs.
-		if recover() != nil {
-			documents, err = nil, Pos{File: name}.Errorf("the file is not valid YAML")
-		}
-	}()
-	tokens := lexer.Tokenize(placeholder.ReplaceAllStringFunc(text, maskBraces.Replace))
-	if err := b.checkNesting(tokens); err != nil {
-		return nil, err
-	}
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
-	if err != nil {
-		return nil, b.syntaxError(err)
-	}
-	return b.documents(file)
+	return b.documents(yaml.NewDecoder(strings.NewReader(placeholder.ReplaceAllStringFunc(text, maskBraces.Replace))))
 }
 
 // To YAML an unquoted {{order}} is a mapping inside a mapping. Its braces are
@@ -84,6 +73,8 @@ var (
 	placeholder  = regexp.MustCompile(`\{\{[\w .|-]*\}\}|\$\{[^{}\n]*\}`)
 	maskBraces   = strings.NewReplacer("{", string(openMask), "}", string(closeMask))
 	unmaskBraces = strings.NewReplacer(string(openMask), "{", string(closeMask), "}")
+	// Text copied from a web page has these where YAML needs a space.
+	falseSpace = regexp.MustCompile(`^[ -]*(?:[\w-]+: *)?\x{A0}`)
 )
 
 func (b *builder) checkCharacters() error {
@@ -91,8 +82,11 @@ func (b *builder) checkCharacters() error {
 		if !utf8.ValidString(line) {
 			return Pos{File: b.file, Line: i + 1, Column: 1}.Errorf("this line is not UTF-8: save the file as UTF-8")
 		}
+		if start := falseSpace.FindString(line); start != "" {
+			return b.at(i+1, utf8.RuneCountInString(start)).Errorf("this is a non-breaking space: replace it with an ordinary one")
+		}
 		for column, r := range []rune(line) {
-			if unicode.IsControl(r) && r != '\t' || r == openMask || r == closeMask {
+			if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Noncharacter_Code_Point) && r != '\t' {
 				return b.at(i+1, column+1).Errorf("the character %U is not allowed in YAML", r)
 			}
 		}
@@ -100,45 +94,51 @@ func (b *builder) checkCharacters() error {
 	return nil
 }
 
-// checkNesting refuses deep brackets and runs of "- - -" before the parser,
-// whose memory grows with the square of the depth, sees them.
-func (b *builder) checkNesting(tokens token.Tokens) error {
-	brackets, run := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType:
-			if t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
-				run = 0
-			}
-			run++
-		default:
+func (b *builder) documents(decoder *yaml.Decoder) ([]*Node, error) {
+	var documents []*Node
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, b.syntaxError(err)
 		}
-		if brackets+run > MaxDepth {
-			return tooDeep(b.pos(t))
+		for _, content := range document.Content {
+			node, err := b.node(content, 0)
+			if err != nil {
+				return nil, err
+			}
+			if node.Kind != Null {
+				documents = append(documents, node)
+			}
 		}
 	}
-	return nil
 }
 
-func tooDeep(pos Pos) error { return pos.Errorf("nested deeper than the limit of %d levels", MaxDepth) }
-
 func (b *builder) syntaxError(err error) error {
-	var syntax yaml.Error
-	if !errors.As(err, &syntax) || syntax.GetToken() == nil {
-		return Pos{File: b.file}.Errorf("the file is not valid YAML")
+	syntax, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok || syntax.Mark.Line == 0 {
+		return Pos{File: b.file}.Errorf("not valid YAML: %w", err)
 	}
-	pos := b.pos(syntax.GetToken())
+	mark := syntax.Mark
+	// A missing colon or closing quote shows only further on.
+	if syntax.ContextMark.Line > 0 && (mark.Line >= len(b.source.lines) || strings.Contains(syntax.Message, "expected ':'")) {
+		mark = syntax.ContextMark
+	}
+	pos := b.at(mark.Line, mark.Column)
 	line := b.source.lines[pos.Line-1]
-	if tab := strings.IndexByte(line[:indentOf(line)], '\t'); tab >= 0 {
+	switch tab := strings.IndexByte(line[:indentOf(line)], '\t'); {
+	case tab >= 0:
 		return b.at(pos.Line, tab+1).Errorf("this line is indented with a tab, and YAML allows only spaces")
+	case strings.Contains(syntax.Message, "max depth"):
+		return tooDeep(pos)
+	case strings.HasPrefix(syntax.Message, "unknown anchor"):
+		// The library's message would repeat the text, which may be a secret.
+		return pos.Errorf("no anchor of this name comes before; put quotes around text that starts with *")
 	}
 	return &Error{
 		Pos:  pos,
-		Err:  errors.New("not valid YAML: " + unmaskBraces.Replace(syntax.GetMessage())),
+		Err:  errors.New("not valid YAML: " + syntax.Message),
 		Hint: `check the indentation, and put quotes around text that holds ": " or starts with a symbol`,
 	}
 }
