@@ -2,8 +2,10 @@ package yamlfile
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Pos is a place in a file. The zero Pos is nowhere, and its errors are bare
@@ -28,6 +30,24 @@ func (p Pos) String() string {
 		return p.File
 	}
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// Find returns the position of the first match at or after this one, to point
+// inside a long value. If there is none, it returns this position.
+func (p Pos) Find(pattern *regexp.Regexp) Pos {
+	if p.source == nil {
+		return p
+	}
+	skip := p.Column - 1
+	for i := p.Line - 1; i < len(p.source.lines); i, skip = i+1, 0 {
+		line := []rune(p.source.lines[i])
+		rest := string(line[min(skip, len(line)):])
+		if match := pattern.FindStringIndex(rest); match != nil {
+			p.Line, p.Column = i+1, skip+utf8.RuneCountInString(rest[:match[0]])+1
+			break
+		}
+	}
+	return p
 }
 
 // Errorf returns an *Error at this position. It wraps an error given with %w.

@@ -56,6 +56,21 @@ func (c *Config) namedTexts() yamlfile.Map[Text] {
 		if action.JSON != nil {
 			addJSON("", *action.JSON)
 		}
+		named = append(named, flagValues(action.Run)...)
+	}
+	for _, process := range c.App.Run {
+		named = append(named, flagValues(process.Value)...)
+	}
+	return named
+}
+
+// flagValues names each argument after the flag before it, as in --token VALUE.
+func flagValues(argv Argv) yamlfile.Map[Text] {
+	var named yamlfile.Map[Text]
+	for i := 1; i < len(argv); i++ {
+		if flag := argv[i-1].String(); strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") {
+			named = append(named, yamlfile.Named[Text]{Name: flag, Value: argv[i]})
+		}
 	}
 	return named
 }
@@ -64,7 +79,7 @@ func (c *Config) namedTexts() yamlfile.Map[Text] {
 func secretsInText(text Text, fixed expand.Vars) []string {
 	vars := sample(text)
 	for name := range vars {
-		vars[name] = cmp.Or(fixed[name], " ")
+		vars[name] = cmp.Or(fixed[name], "\t") // ends whatever it stands in
 	}
 	plain, _ := text.Text(vars) // empty when linting
 	return SecretsIn("", plain)
@@ -73,9 +88,13 @@ func secretsInText(text Text, fixed expand.Vars) []string {
 var (
 	urlPassword = regexp.MustCompile(`://[^\s:/]*:(\S+)@`)
 	assignment  = regexp.MustCompile(`([\w-]+)(?:=|: )((?:Bearer |Basic )?[^\s&;"']+)`)
+	// These are called keys, but hold ids that reports need.
+	publicKey = regexp.MustCompile(`(?i)idempotency|routing|partition`)
 	// Hiding these words everywhere would garble reports and hide nothing.
 	commonWord = regexp.MustCompile(`(?i)^(.{0,5}|postgres|rabbitmq|mariadb|password|secret|hookvet|(en|dis)abled|required)$`)
 )
+
+func looksSecret(name string) bool { return yamlfile.LooksSecret(name) && !publicKey.MatchString(name) }
 
 // SecretsIn returns the secrets in a value that is kept under a name: all of it
 // if the name suggests a secret, and any password or token in a URL.
@@ -90,7 +109,7 @@ func SecretsIn(name, value string) []string {
 			secrets = append(secrets, secret, strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"))
 		}
 	}
-	if yamlfile.LooksSecret(name) {
+	if looksSecret(name) {
 		add(value)
 		if scheme, credential, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
 			add(credential)
@@ -102,7 +121,7 @@ func SecretsIn(name, value string) []string {
 		}
 	}
 	for _, match := range assignment.FindAllStringSubmatch(value, -1) {
-		if yamlfile.LooksSecret(match[1]) || strings.EqualFold(name, "cookie") {
+		if looksSecret(match[1]) || strings.EqualFold(name, "cookie") {
 			add(match[2][strings.LastIndexByte(match[2], ' ')+1:])
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/hookvet/hookvet/internal/expand"
@@ -43,6 +44,11 @@ func (t Text) locate(err error) error {
 		return nil
 	}
 	return t.Pos.Errorf("%w", err)
+}
+
+// posOf returns the position of a variable inside the text.
+func (t Text) posOf(variable string) yamlfile.Pos {
+	return t.Pos.Find(regexp.MustCompile(`\{\{ *` + regexp.QuoteMeta(variable) + ` *\}\}`))
 }
 
 // texts returns every Text that is set in the value that target points to.

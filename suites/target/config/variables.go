@@ -86,25 +86,27 @@ func (s scope) addSaved(actions Actions) {
 	}
 }
 
-func (s scope) has(name string) bool {
+func (s scope) lacks(name string) bool {
 	reason, known := s[name]
-	return known && reason == ""
+	return !known || reason != ""
 }
 
 func (s scope) check(parts ...any) error {
 	for _, part := range parts {
 		for _, text := range texts(part) {
-			for _, name := range text.Variables() {
-				if reason := s[name]; reason != "" {
-					return text.Pos.Errorf("{{%s}} %s", name, reason)
-				} else if !s.has(name) {
-					usable := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(name string) bool { return !s.has(name) })
-					return text.Pos.Unknown("variable", name, usable)
-				}
+			if at := slices.IndexFunc(text.Variables(), s.lacks); at >= 0 {
+				return s.refuse(text, text.Variables()[at])
 			}
 		}
 	}
 	return nil
+}
+
+func (s scope) refuse(text *Text, name string) error {
+	if reason := s[name]; reason != "" {
+		return text.posOf(name).Errorf("{{%s}} %s", name, reason)
+	}
+	return text.posOf(name).Unknown("variable", name, slices.DeleteFunc(slices.Sorted(maps.Keys(s)), s.lacks))
 }
 
 // checkInOrder checks actions that run in turn, and adds what each one saves.
@@ -132,7 +134,7 @@ func (c *Config) runScope() scope {
 	maps.Copy(s, c.conditionalVariables())
 	s.add(slices.Concat(runVariables, c.Options.Names())...)
 	for _, v := range c.Vars {
-		if !slices.ContainsFunc(v.Value.Variables(), func(name string) bool { return !s.has(name) }) {
+		if !slices.ContainsFunc(v.Value.Variables(), s.lacks) {
 			s.add(v.Name)
 		}
 	}
