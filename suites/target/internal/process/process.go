@@ -1,0 +1,188 @@
+// Package process supervises the programs that hookvet owns, be they commands
+// or containers: it starts and kills them, reads their output, and notices when
+// one ends by itself.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// gracePeriod is how long a program has to stop when asked.
+	gracePeriod = 5 * time.Second
+	// killTimeout bounds the wait for a killed program to be gone.
+	killTimeout  = 30 * time.Second
+	pollInterval = 5 * time.Millisecond
+	longestPoll  = 50 * time.Millisecond
+)
+
+// A Program can be launched many times, one after another.
+type Program interface {
+	Launch(ctx context.Context, output io.Writer) (Instance, error)
+}
+
+// An Instance is one launch of a program.
+type Instance interface {
+	// Terminate asks the instance to stop, and Kill gives it no choice. Neither waits.
+	Terminate()
+	Kill()
+	// Wait returns how the instance ended, once its output is all written.
+	Wait() string
+}
+
+// A Process is a program under supervision.
+type Process struct {
+	name    string
+	program Program
+	onLine  func(line string)
+	latest  atomic.Pointer[life]
+}
+
+// life is what is known of one instance.
+type life struct {
+	Instance
+	log    *lineLog
+	doomed atomic.Bool
+	ended  chan struct{}
+	death  error // set before ended closes, unless the end was asked for
+}
+
+// New returns a process that is not yet running, and whose output goes to onLine.
+func New(name string, program Program, onLine func(line string)) *Process {
+	return &Process{name: name, program: program, onLine: onLine}
+}
+
+// Start launches the program, unless it is running.
+func (p *Process) Start(ctx context.Context) error {
+	if p.Running() {
+		return nil
+	}
+	l := &life{log: &lineLog{onLine: p.onLine}, ended: make(chan struct{})}
+	var err error
+	if l.Instance, err = p.program.Launch(ctx, l.log); err != nil {
+		return fmt.Errorf("start %s: %w", p.name, err)
+	}
+	p.latest.Store(l)
+	go func() {
+		defer close(l.ended)
+		how := l.Wait()
+		l.log.flush()
+		if !l.doomed.Load() {
+			l.death = fmt.Errorf("%s ended by itself (%s)%s", p.name, how, l.log.tail(p.name))
+		}
+	}()
+	return nil
+}
+
+// Running reports whether the program has been started and has not ended.
+func (p *Process) Running() bool {
+	l := p.latest.Load()
+	if l == nil {
+		return false
+	}
+	select {
+	case <-l.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+// A Group is several processes that are handled together.
+type Group []*Process
+
+// Start launches those that are not running, all at once.
+func (g Group) Start(ctx context.Context) error {
+	errs := make([]error, len(g))
+	var starting sync.WaitGroup
+	for i, p := range g {
+		starting.Go(func() { errs[i] = p.Start(ctx) })
+	}
+	starting.Wait()
+	return errors.Join(errs...)
+}
+
+// Died returns an error if a process has ended without being asked to.
+func (g Group) Died() error {
+	for _, p := range g {
+		if l := p.latest.Load(); l != nil && !p.Running() && l.death != nil {
+			return l.death
+		}
+	}
+	return nil
+}
+
+// Kill kills every process before it waits for any.
+func (g Group) Kill(ctx context.Context) error {
+	return g.end(ctx, Instance.Kill, killTimeout)
+}
+
+// Stop asks every process to stop, and kills those that do not.
+func (g Group) Stop() error {
+	if g.end(context.Background(), Instance.Terminate, gracePeriod) == nil {
+		return nil
+	}
+	return g.Kill(context.Background())
+}
+
+func (g Group) end(ctx context.Context, signal func(Instance), patience time.Duration) error {
+	var ending []*Process
+	for _, p := range g {
+		if p.Running() {
+			l := p.latest.Load()
+			l.doomed.Store(true)
+			signal(l)
+			ending = append(ending, p)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, p := range ending {
+		select {
+		case <-p.latest.Load().ended:
+		case <-ctx.Done():
+			return fmt.Errorf("%s is still running: %w", p.name, ctx.Err())
+		}
+	}
+	return nil
+}
+
+// Await polls check until it passes. It gives up when a process dies, or with
+// check's last complaint and the processes' last output when patience runs out.
+func (g Group) Await(ctx context.Context, patience time.Duration, check func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var complaint error
+	for began := time.Now(); limited.Err() == nil; {
+		err := check(limited)
+		if died := g.Died(); died != nil || err == nil {
+			return died
+		}
+		if complaint == nil || limited.Err() == nil {
+			complaint = err
+		}
+		select {
+		case <-limited.Done():
+		case <-time.After(min(pollInterval+time.Since(began)/50, longestPoll)):
+		}
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("after %s: %w%s", patience, complaint, g.tails())
+}
+
+func (g Group) tails() (text string) {
+	for _, p := range g {
+		if l := p.latest.Load(); l != nil {
+			text += l.log.tail(p.name)
+		}
+	}
+	return text
+}
