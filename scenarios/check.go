@@ -125,9 +125,6 @@ func (c Change) checkOptions(where place) error {
 			return mistake(where.of(option.key), "it applies to "+strings.Join(texts(option.verbs), ", "), "%s takes no %s", c.Verb, option.key)
 		}
 	}
-	if verb := Verb(spell(c.As, texts(everyVerb))); verb != c.Verb && slices.Contains(everyVerb, verb) {
-		return mistake(where.of("as"), "choose another label", "the label %q is the name of another kind of change", c.As)
-	}
 	return nil
 }
 

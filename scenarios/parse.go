@@ -122,6 +122,8 @@ func (f form) read(node *yamlfile.Node, at yamlfile.Pos) (place, error) {
 		return place{at: at}, nil
 	case node.Kind == yamlfile.Mapping:
 		return f.readMapping(node, at)
+	case node.Kind == yamlfile.Scalar && f.short == stepsKey && len(f.fields) > 0:
+		return place{}, mistake(node.Pos, fmt.Sprintf("write %s: {%s: …, steps: […]}", f.key, f.fields[0].key), "%s needs steps to enclose", f.key)
 	case f.short != "":
 		where := place{at: at, values: map[string]*yamlfile.Node{}}
 		err := f.readEntry(yamlfile.Entry{Key: f.short, Pos: at, Value: node}, &where)
@@ -129,7 +131,7 @@ func (f form) read(node *yamlfile.Node, at yamlfile.Pos) (place, error) {
 	case len(f.fields) == 0:
 		return place{}, mistake(node.Pos, "write it alone: - "+f.key, "%s takes no value", f.key)
 	default:
-		return place{}, mistake(node.Pos, "its keys are "+strings.Join(f.keys(), ", "), "%s takes options in braces, such as {%s: …}", f.key, f.fields[0].key)
+		return place{}, mistake(node.Pos, "its keys are "+strings.Join(f.keys(), ", "), "%s takes its options in braces: {KEY: VALUE}", f.key)
 	}
 }
 

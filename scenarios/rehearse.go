@@ -98,6 +98,8 @@ func (r *rehearsal) change(c Change, where place) error {
 	switch {
 	case err != nil:
 		return err
+	case c.Label() != string(c.Verb) && slices.Contains(r.truth.Subject.Verbs(), Verb(c.As)):
+		return mistake(where.of("as"), "choose another label", "the label %q is the name of another kind of change", c.As)
 	case c.SameTime && len(r.truth.Log) == 0:
 		return mistake(where.of("same_time"), "put it on the later of the two changes", "same_time needs an earlier change")
 	case c.SameTime && r.waitedSinceChange:

@@ -31,6 +31,9 @@ type field struct {
 	aliases []string
 }
 
+// ShipAction moves a paid order on, to a state that the provider does not know.
+const ShipAction = "ship"
+
 const stepsKey = "steps"
 
 // Forgeries lists the kinds of forgery.
@@ -111,7 +114,7 @@ func formOf(step Step) form {
 	case Do:
 		return bind(&s, form{key: "do", doc: "Runs one of the config's actions.", short: "action", fields: []field{
 			{key: "action", doc: "A key under the config's actions.", required: true,
-				value: configName(&s.Action, BrowserReturnAction, RefundAction, AgeAction, "ship")},
+				value: configName(&s.Action, BrowserReturnAction, RefundAction, AgeAction, ShipAction)},
 		}})
 	case Together:
 		return bind(&s, form{key: "together", doc: "Races deliver, do and reconcile steps.", short: stepsKey, steps: &s.Steps})
@@ -143,9 +146,9 @@ func bind[S Step](s *S, f form) form {
 
 func changeForm(c *Change) form {
 	return form{key: string(c.Verb), doc: "A change at the provider, which queues its events.", fields: []field{
-		{key: "as", doc: "A label, for a change that occurs twice.", value: label(&c.As)},
+		{key: "as", doc: "A label, for a change that occurs twice.", value: changeLabel(&c.As)},
 		{key: "on", doc: "Applies it to another object of the same order or customer.", value: label(&c.On)},
-		{key: "same_time", doc: "Gives it the previous change's timestamp.", value: flag{&c.SameTime}},
+		{key: "same_time", doc: "Gives it the previous change's timestamp.", value: toggle{&c.SameTime}},
 		{key: "amount", doc: "Minor units, or a share such as 30%.", value: money{&c.Amount}},
 		{key: "currency", doc: "Replaces the order's currency.", value: currency(&c.Currency)},
 		{key: "type", doc: "The type of an inbound message.", value: oneOf("message type", &c.Type, MessageTypes())},
@@ -156,13 +159,13 @@ func deliverForm(d *Deliver) form {
 	return form{key: "deliver", doc: "Sends the events of these changes, in the order given.", short: "events", fields: []field{
 		eventsField(&d.Events, false),
 		{key: "copies", doc: "How often each event is sent.", value: number[int]{&d.Copies, MaxCopies}},
-		{key: "together", doc: "Releases the requests at one instant.", value: flag{&d.Together}},
-		{key: "stagger", doc: "Spreads the copies from delivery to effect.", value: flag{&d.Stagger}},
+		{key: "together", doc: "Releases the requests at one instant.", value: toggle{&d.Together}},
+		{key: "stagger", doc: "Spreads the copies from delivery to effect.", value: toggle{&d.Stagger}},
 		{key: "order", doc: "Rearranges the events of each change.", value: oneOf("order", &d.Order, []Order{Reverse, Shuffle})},
 		onlyField(&d.Only),
-		{key: "new_id", doc: "Sends the same news under another event id.", value: flag{&d.NewID}},
-		{key: "batch", doc: "Sends the events in one request.", value: flag{&d.Batch}},
-		{key: "lose_ack", doc: "Hangs up before the answer, then retries.", value: flag{&d.LoseAck}},
+		{key: "new_id", doc: "Sends the same news under another event id.", value: toggle{&d.NewID}},
+		{key: "batch", doc: "Sends the events in one request.", value: toggle{&d.Batch}},
+		{key: "lose_ack", doc: "Hangs up before the answer, then retries.", value: toggle{&d.LoseAck}},
 		{key: "forge", doc: "Claims a change that has not happened.", value: oneOf("forgery", &d.Forge, Forgeries())},
 		{key: "variant", doc: "Makes the delivery genuine but unusual.", value: oneOf("variant", &d.Variant, Variants())},
 	}}

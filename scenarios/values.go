@@ -32,14 +32,14 @@ func unlessZero[T comparable](v T, text string) string {
 	return text
 }
 
-type flag struct{ to *bool }
+type toggle struct{ to *bool }
 
-func (v flag) read(node *yamlfile.Node) error { return node.Decode(v.to) }
-func (v flag) yaml() string                   { return unlessZero(*v.to, "true") }
-func (flag) check(yamlfile.Pos) error         { return nil }
-func (flag) schema() *jsonschema.Schema       { return &jsonschema.Schema{Type: "boolean"} }
+func (v toggle) read(node *yamlfile.Node) error { return node.Decode(v.to) }
+func (v toggle) yaml() string                   { return unlessZero(*v.to, "true") }
+func (toggle) check(yamlfile.Pos) error         { return nil }
+func (toggle) schema() *jsonschema.Schema       { return &jsonschema.Schema{Type: "boolean"} }
 
-// A keyword is a flag that is set by one fixed word.
+// A keyword is a toggle that is set by one fixed word.
 type keyword struct {
 	to   *bool
 	word string
@@ -132,9 +132,11 @@ func (v money) read(node *yamlfile.Node) error {
 	if err != nil {
 		return mistake(node.Pos, "write 1999 for 19.99, or a whole percentage such as 30%", "%q is not an amount in minor units", node.Text)
 	}
-	if *v.to = (Amount{Minor: n}); share {
-		*v.to = Amount{Percent: n}
+	if share {
+		v.to.Percent = n
+		return number[int64]{&n, MaxPercent}.check(node.Pos)
 	}
+	v.to.Minor = n
 	return v.check(node.Pos)
 }
 

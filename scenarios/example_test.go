@@ -1,0 +1,33 @@
+package scenarios_test
+
+import (
+	"fmt"
+
+	"github.com/hookvet/hookvet/scenarios"
+)
+
+func ExampleParse() {
+	_, err := scenarios.Parse("twice.yaml", []byte("steps:\n  - pay\n  - delivr: pay\n"))
+	fmt.Println(err)
+	// Output:
+	// twice.yaml:3:5: unknown step "delivr"
+	//     3 |   - delivr: pay
+	//       |     ^ did you mean "deliver"?
+}
+
+func ExampleMarshal() {
+	s := scenarios.Scenario{Name: "paid-twice", Subject: scenarios.Payment, Steps: []scenarios.Step{
+		scenarios.Change{Verb: scenarios.Pay},
+		scenarios.Deliver{Events: []string{"pay"}, Copies: 2},
+	}}
+	if err := scenarios.Check(s); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Print(string(scenarios.Marshal(s)))
+	// Output:
+	// name: paid-twice
+	// subject: payment
+	// steps:
+	//   - pay
+	//   - deliver: {events: pay, copies: 2}
+}

@@ -1,0 +1,94 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/hookvet/hookvet/scenarios"
+)
+
+// appFaults set the receiver's own sweep and actions against a delivery.
+func appFaults(allowed Allowed) []fault {
+	var faults []fault
+	if allowed.Sweep {
+		faults = append(faults, rivalFaults("the sweep", scenarios.Reconcile{}, nil)...)
+	}
+	if slices.Contains(allowed.Actions, scenarios.BrowserReturnAction) {
+		faults = append(faults, rivalFaults("the browser", scenarios.Do{Action: scenarios.BrowserReturnAction}, leavesCheckout)...)
+	}
+	if slices.Contains(allowed.Actions, scenarios.ShipAction) {
+		faults = append(faults, fault{name: "replay after shipping", needs: paysInFull, alone: true, aimedOnly: true, apply: func(b *beat) {
+			b.then(b.deliver(), settle, scenarios.Do{Action: scenarios.ShipAction}, b.deliver(), b.deliverAs(scenarios.Deliver{NewID: true}))
+		}})
+	}
+	if slices.Contains(allowed.Actions, scenarios.RefundAction) {
+		echo := steps{scenarios.Do{Action: scenarios.RefundAction}, scenarios.Deliver{Events: []string{scenarios.RefundAction}}}
+		faults = append(faults, fault{name: "echo", needs: refundsTheRest, alone: true, aimedOnly: true, apply: func(b *beat) { b.now = echo }})
+		if allowed.Hold {
+			faults = append(faults, fault{name: "early echo", pace: rare, needs: refundsTheRest, alone: true, apply: func(b *beat) {
+				b.now = steps{scenarios.Hold{Steps: echo}}
+			}})
+		}
+	}
+	return faults
+}
+
+// rivalFaults let another path to the same work come first, and race.
+func rivalFaults(name string, rival scenarios.Step, needs func(scenarios.Truth) bool) []fault {
+	return []fault{
+		{name: "after " + name, pace: occasional, needs: needs, apply: func(b *beat) { b.then(rival, b.deliver()) }},
+		{name: "races " + name, pace: occasional, needs: needs, apply: func(b *beat) {
+			b.then(scenarios.Together{Steps: steps{b.deliver(), rival}})
+		}},
+	}
+}
+
+// breakdowns are the crashes, outages, slowdowns and held replies.
+func breakdowns(allowed Allowed) []fault {
+	var faults []fault
+	add := func(name string, apply func(*beat)) {
+		faults = append(faults, fault{name: name, pace: rare, apply: apply})
+	}
+	if allowed.Crash {
+		for _, at := range []scenarios.CrashMoment{scenarios.AtAck, scenarios.AtHandling} {
+			add("crash at "+string(at), func(b *beat) { b.then(b.deliver(), scenarios.Crash{At: at}) })
+		}
+		add("replay after a crash", func(b *beat) { b.then(b.deliver(), settle, scenarios.Crash{}, b.deliver()) })
+	}
+	for _, of := range allowed.CrashOf {
+		add("crash of "+of, func(b *beat) { b.then(b.deliver(), scenarios.Crash{At: scenarios.AtAck, Of: of}) })
+	}
+	for _, of := range allowed.Outages {
+		add("outage of "+string(of), func(b *beat) { b.then(scenarios.Outage{Of: of, Steps: steps{b.deliver()}}) })
+	}
+	for _, of := range allowed.Slow {
+		add("slow "+string(of), func(b *beat) { b.then(scenarios.Slow{Of: of, Steps: steps{b.deliver()}}) })
+	}
+	if allowed.Hold {
+		faults = append(faults, fault{name: "overtakes a lookup", pace: rare, needs: notFirst, apply: func(b *beat) {
+			previous := scenarios.Deliver{Events: []string{b.takePrevious()}}
+			b.now = steps{scenarios.Hold{Steps: steps{previous, b.change, b.deliver()}}}
+		}})
+	}
+	if allowed.HoldSetup {
+		first := func(truth scenarios.Truth) bool { return !notFirst(truth) && last(truth).On == "" }
+		faults = append(faults, fault{name: "overtakes setup", pace: rare, needs: first, apply: func(b *beat) {
+			b.now = steps{scenarios.Hold{DuringSetup: true, Steps: steps{b.change, b.deliver()}}}
+		}})
+	}
+	return faults
+}
+
+// leavesCheckout reports whether the last change sends the customer back to the shop.
+func leavesCheckout(truth scenarios.Truth) bool {
+	tr := last(truth)
+	return tr.On == "" && slices.Contains([]scenarios.Verb{scenarios.Pay, scenarios.Authorize, scenarios.Initiate, scenarios.Activate}, tr.Verb)
+}
+
+func paysInFull(truth scenarios.Truth) bool {
+	verb := last(truth).Verb
+	return (verb == scenarios.Pay || verb == scenarios.Capture) && !truth.Underpaid()
+}
+
+func refundsTheRest(truth scenarios.Truth) bool {
+	return last(truth).Verb == scenarios.Refund && truth.Own().State == scenarios.Refunded && !truth.Underpaid()
+}

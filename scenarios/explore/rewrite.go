@@ -1,0 +1,59 @@
+package explore
+
+import "github.com/hookvet/hookvet/scenarios"
+
+// rewrite passes every step through edit, which returns nil to remove it. A
+// block that is left empty goes too.
+func rewrite(story steps, edit func(scenarios.Step) scenarios.Step) steps {
+	var kept steps
+	for _, step := range story {
+		if inner := scenarios.Inner(step); len(inner) == 0 {
+			step = edit(step)
+		} else if inner = rewrite(inner, edit); len(inner) == 0 {
+			step = nil
+		} else {
+			step = withInner(step, inner)
+		}
+		if step != nil {
+			kept = append(kept, step)
+		}
+	}
+	return kept
+}
+
+func withInner(block scenarios.Step, inner steps) scenarios.Step {
+	switch b := block.(type) {
+	case scenarios.Together:
+		return scenarios.Together{Steps: inner}
+	case scenarios.Outage:
+		return scenarios.Outage{Of: b.Of, Steps: inner}
+	case scenarios.Slow:
+		return scenarios.Slow{Of: b.Of, Steps: inner}
+	case scenarios.Hold:
+		return scenarios.Hold{DuringSetup: b.DuringSetup, Steps: inner}
+	}
+	return block
+}
+
+// events returns the labels that a step delivers or drops.
+func events(step scenarios.Step) []string {
+	switch s := step.(type) {
+	case scenarios.Deliver:
+		return s.Events
+	case scenarios.Drop:
+		return s.Events
+	}
+	return nil
+}
+
+func withEvents(step scenarios.Step, labels []string) scenarios.Step {
+	switch s := step.(type) {
+	case scenarios.Deliver:
+		s.Events = labels
+		return s
+	case scenarios.Drop:
+		s.Events = labels
+		return s
+	}
+	return step
+}

@@ -1,0 +1,149 @@
+package scenarios
+
+import (
+	"slices"
+	"testing"
+)
+
+// truthOf applies a list of changes to an order of 1000 cents.
+func truthOf(t *testing.T, subject Subject, changes string) Truth {
+	t.Helper()
+	truth := Truth{Subject: subject, Amount: 1000, Currency: "usd"}
+	for _, step := range parseOne(t, "subject: "+string(subject)+"\nsteps: ["+changes+"]").Steps {
+		truth = must(truth.Apply(step.(Change)))(t)
+	}
+	return truth
+}
+
+// outlookOf is the outlook when all but the last few changes have been told.
+func outlookOf(t *testing.T, subject Subject, changes string, untold int) Outlook {
+	t.Helper()
+	truth := truthOf(t, subject, changes)
+	return Outlook{Truth: truth, Told: len(truth.Log) - untold}
+}
+
+const (
+	partRefund  = "{refund: {amount: 30%}}"
+	otherActive = "{subscribe: {on: other}}, {activate: {on: other}}"
+)
+
+func TestTruthKeepsTheBooks(t *testing.T) {
+	for changes, want := range map[string]struct {
+		state              State
+		captured, refunded int64
+		underpaid          bool
+	}{
+		"decline, pay":                        {state: Paid, captured: 1000},
+		"authorize":                           {state: Authorized},
+		"authorize, {capture: {amount: 80%}}": {state: Paid, captured: 800, underpaid: true},
+		"{pay: {amount: 1200}}":               {state: Paid, captured: 1200},
+		"{pay: {currency: huf}}":              {state: Paid, captured: 1000, underpaid: true},
+		"pay, " + partRefund + ", {refund: {amount: 20%}}": {state: PartiallyRefunded, captured: 1000, refunded: 500},
+		"pay, " + partRefund + ", refund":                  {state: Refunded, captured: 1000, refunded: 1000},
+		"pay, " + partRefund + ", refund, fail_refund":     {state: PartiallyRefunded, captured: 1000, refunded: 300},
+		"pay, refund, fail_refund":                         {state: Paid, captured: 1000},
+		"pay, {cancel: {on: other}}":                       {state: Paid, captured: 1000},
+	} {
+		truth := truthOf(t, Payment, changes)
+		own := truth.Own()
+		if own.State != want.state || own.Captured != want.captured || own.Refunded() != want.refunded || truth.Underpaid() != want.underpaid {
+			t.Errorf("%s: got %+v, underpaid %t; want %+v", changes, own, truth.Underpaid(), want)
+		}
+	}
+}
+
+func TestApplyLeavesTheOldTruthAlone(t *testing.T) {
+	before := truthOf(t, Payment, "pay, refund")
+	failed := must(before.Apply(Change{Verb: FailRefund}))(t)
+	earlier := must(before.Upto(1).Apply(Change{Verb: Dispute}))(t)
+	if before.Own().Refunded() != 1000 || failed.Own().Refunded() != 0 || earlier.Own().State != Disputed {
+		t.Errorf("before %+v, failed %+v, earlier %+v", before.Own(), failed.Own(), earlier.Own())
+	}
+}
+
+func TestEarnedEffects(t *testing.T) {
+	for _, c := range []struct {
+		why     string
+		subject Subject
+		changes string
+		untold  int
+		when    State
+		want    Range
+	}{
+		{"a story that ends in the state requires it", Payment, "pay", 0, Paid, Range{1, 1}},
+		{"untold news allows it, for a receiver that asks", Payment, "pay", 1, Paid, Range{0, 1}},
+		{"a delayed method earns nothing yet", Payment, "initiate", 0, Paid, Range{0, 0}},
+		{"a hold earns nothing", Payment, "authorize, cancel", 0, Paid, Range{0, 0}},
+		{"a partial refund still counts as paid", Payment, "pay, " + partRefund, 0, Paid, Range{1, 1}},
+		{"a full refund leaves it open", Payment, "pay, refund", 0, Paid, Range{0, 1}},
+		{"so does a dispute", Payment, "pay, dispute", 0, Paid, Range{0, 1}},
+		{"so does a refund that the receiver may know of", Payment, "pay, refund", 1, Paid, Range{0, 1}},
+		{"so does too small a payment", Payment, "{pay: {amount: 50%}}", 0, Paid, Range{0, 1}},
+		{"a state that was passed through may be skipped", Payment, "decline, pay", 0, Failed, Range{0, 1}},
+		{"each decline allows one", Payment, "decline, decline", 0, Failed, Range{1, 2}},
+		{"another attempt takes nothing away", Payment, "pay, {cancel: {on: other}}", 0, Paid, Range{1, 1}},
+		{"a renewal is no new activation", Subscription, "subscribe, activate, renew, change_plan", 0, Active, Range{1, 1}},
+		{"a recovery is", Subscription, "subscribe, activate, miss_payment, renew", 0, Active, Range{1, 2}},
+		{"each paid invoice requires one", Subscription, "subscribe, activate, renew, miss_payment, cancel", 0, InvoicePaid, Range{2, 2}},
+		{"another subscription's invoice only allows one", Subscription, "subscribe, activate, " + otherActive, 0, InvoicePaid, Range{1, 2}},
+		{"each message that was told requires one", Inbound, "message, message, message", 1, Received, Range{2, 3}},
+		{"a read message was delivered", Outbound, "sent, read", 0, Delivered, Range{0, 1}},
+		{"but only once", Outbound, "sent, delivered, read", 0, Delivered, Range{0, 1}},
+	} {
+		if got := outlookOf(t, c.subject, c.changes, c.untold).Earned(c.when, func(Transition) bool { return true }); got != c.want {
+			t.Errorf("%s: %s earns %+v on %s, want %+v", c.why, c.changes, got, c.when, c.want)
+		}
+	}
+}
+
+func TestEarnedCountsOnlyThePickedChanges(t *testing.T) {
+	outlook := outlookOf(t, Inbound, "message, {message: {type: image}}", 0)
+	if got := outlook.Earned(Received, func(tr Transition) bool { return tr.Type == "image" }); got != (Range{1, 1}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestStatesAlongTheWayAndAtRest(t *testing.T) {
+	for _, c := range []struct {
+		subject    Subject
+		changes    string
+		untold     int
+		path, rest []State
+	}{
+		{Payment, "authorize, capture", 0, []State{Pending, Authorized, Paid}, []State{Paid}},
+		{Payment, "authorize, capture", 1, []State{Pending, Authorized, Paid}, []State{Authorized, Paid}},
+		{Payment, "pay, refund, fail_refund", 0, []State{Pending, Authorized, Paid, Refunded, Paid}, []State{Paid}},
+		{Payment, "pay, {cancel: {on: other}}", 0, []State{Pending, Authorized, Paid}, []State{Paid}},
+		{Payment, "{decline: {on: other}}", 0, []State{Pending, Failed, Pending}, []State{Pending, Failed}},
+		{Subscription, "subscribe, activate, " + otherActive + ", {cancel: {on: other}}", 0, []State{Unborn, Incomplete, Active}, []State{Active}},
+		{Subscription, "subscribe, expire, resubscribe", 0, []State{Unborn, Incomplete, Expired, Incomplete, Active}, []State{Active}},
+		{Outbound, "sent, read", 0, []State{Accepted, Sent, Delivered, Read}, []State{Read}},
+	} {
+		outlook := outlookOf(t, c.subject, c.changes, c.untold)
+		if path, rest := outlook.Path(), outlook.States(); !slices.Equal(path, c.path) || !slices.Equal(rest, c.rest) {
+			t.Errorf("%s: path %q and rest %q, want %q and %q", c.changes, path, rest, c.path, c.rest)
+		}
+	}
+}
+
+func TestAmountsThatMayBeRecorded(t *testing.T) {
+	distinct := func(amounts []int64) []int64 { return slices.Compact(slices.Sorted(slices.Values(amounts))) }
+	for _, c := range []struct {
+		changes        string
+		untold         int
+		paid, refunded []int64
+		fractions      bool
+	}{
+		{"authorize", 0, nil, nil, false},
+		{"pay", 0, []int64{1000}, []int64{0}, false},
+		{"pay, " + partRefund, 0, []int64{700, 1000}, []int64{300}, true},
+		{"pay, " + partRefund, 1, []int64{700, 1000}, []int64{0, 300}, true},
+		{"pay, refund", 0, []int64{0, 1000}, []int64{1000}, false},
+		{"{pay: {amount: 50%}}", 0, []int64{0, 500}, []int64{0}, true},
+	} {
+		o := outlookOf(t, Payment, c.changes, c.untold)
+		if !slices.Equal(distinct(o.PaidAmounts()), c.paid) || !slices.Equal(distinct(o.RefundedAmounts()), c.refunded) || o.Fractions() != c.fractions {
+			t.Errorf("%+v: got paid %v, refunded %v, fractions %t", c, o.PaidAmounts(), o.RefundedAmounts(), o.Fractions())
+		}
+	}
+}
