@@ -15,7 +15,8 @@ import (
 
 // A config is the part of a report that one config file gave: one run, or its shards.
 type config struct {
-	run *history.Run
+	run       *history.Run
+	histories []*history.History
 	// first is the index in the report of the config's first run.
 	first int
 	// share marks a lone shard, of which nothing is demanded that other shards may supply.
@@ -33,6 +34,7 @@ func (c *config) judge(shards []Judged) {
 	c.run, c.rules = shards[0].History.Run, shards[0].Rules
 	c.scenarios = map[string]history.Scenario{}
 	for i, judged := range shards {
+		c.histories = append(c.histories, judged.History)
 		for _, scenario := range judged.History.Scenarios {
 			c.scenarios[scenario.Name] = *scenario
 		}

@@ -28,6 +28,10 @@ type format struct {
 
 var formats = []format{
 	{"report.json", jsonSignature, (*Report).writeJSON},
+	{"report.html", stampSignature, (*Report).writeHTML},
+	{"junit.xml", stampSignature, (*Report).writeJUnit},
+	{"summary.md", stampSignature, (*Report).writeSummary},
+	{"badge.svg", stampSignature, (*Report).writeBadge},
 }
 
 // stamp is the comment that opens every HTML, XML and Markdown file.

@@ -88,7 +88,9 @@ func (p *printer) leftOut(n int, noun string) {
 	}
 }
 
-func clock(at time.Duration) string { return pad(fmt.Sprintf("%.3fs", at.Seconds()), 7) + " " }
+func seconds(at time.Duration) string { return fmt.Sprintf("%.3fs", at.Seconds()) }
+
+func clock(at time.Duration) string { return pad(seconds(at), 7) + " " }
 
 func (p *printer) log(lines []timeline.LogLine) {
 	const maxLine = 240

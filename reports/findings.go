@@ -44,12 +44,16 @@ func (c *config) clearerFirst(a, b Entry) int {
 	)
 }
 
-// title names the rule and, where it is known, the likely cause.
-func (e Entry) title() string {
-	if e.Cause == "" {
-		return e.Rule
+// heading names the rule, the likely cause if one is known, and how widespread it is.
+func (f finding) heading() string {
+	heading := f.Rule
+	if f.Cause != "" {
+		heading += ": " + f.Cause
 	}
-	return e.Rule + ": " + e.Cause
+	if len(f.others) > 0 {
+		heading += " (" + plain.Count(len(f.others)+1, "scenario") + ")"
+	}
+	return heading
 }
 
 // advice is the best that is known about mending a result.

@@ -58,7 +58,8 @@ func (c *config) status(t tally) Status {
 		return Failed
 	case t.tested() == 0:
 		return Untested
-	case t.skipped > t.moot || t.undecided > 0 || !c.complete:
+	// A warning that names a key, such as the lack of a sweep, tested nothing either.
+	case t.skipped > t.moot || t.undecided > 0 || len(t.keys) > 0 || !c.complete:
 		return Partial
 	}
 	return Passed

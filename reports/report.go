@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
-	"github.com/hookvet/hookvet/reports/internal/plain"
 	"github.com/hookvet/hookvet/reports/internal/timeline"
 )
 
@@ -111,8 +110,6 @@ func describe(h *history.History, c *config) Run {
 	}
 	return run
 }
-
-func (r Run) took() string { return plain.Duration(time.Duration(r.Seconds * float64(time.Second))) }
 
 func whyIncomplete(h *history.History) string {
 	switch {

@@ -58,7 +58,7 @@ func (t *tally) add(e Entry) {
 	}
 	if e.Verdict == Skipped && e.Moot {
 		t.moot++
-	} else if key := plain.Line(e.Key); key != "" && !slices.Contains(t.keys, key) {
+	} else if key := plain.Line(e.Key); key != "" && e.Verdict != Pass && !slices.Contains(t.keys, key) {
 		t.keys = append(t.keys, key)
 	}
 }

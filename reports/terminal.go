@@ -109,8 +109,7 @@ func (p *printer) findings(r *Report, c *config) {
 	}
 	for _, f := range slices.Backward(findings[inFull:]) {
 		p.heading(f)
-		p.prose(2, "", normal, f.Scenario+": "+f.Message)
-		p.remedy(c, f)
+		p.brief(c, f)
 	}
 	for _, f := range findings[:inFull] {
 		p.heading(f)
@@ -121,11 +120,12 @@ func (p *printer) findings(r *Report, c *config) {
 
 func (p *printer) heading(f finding) {
 	p.blank()
-	title := f.title()
-	if len(f.others) > 0 {
-		title += " (" + plain.Count(len(f.others)+1, "scenario") + ")"
-	}
-	p.prose(0, p.mark(f.shown()), colours[f.shown()], title)
+	p.prose(0, p.mark(f.shown()), colours[f.shown()], f.heading())
+}
+
+func (p *printer) brief(c *config, f finding) {
+	p.prose(2, "", normal, f.Scenario+": "+f.Message)
+	p.remedy(c, f)
 }
 
 func (p *printer) profiles(c *config) {

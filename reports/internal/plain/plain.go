@@ -51,6 +51,8 @@ func Count(n int, noun string) string {
 	}
 	if stem, ok := strings.CutSuffix(noun, "ry"); ok {
 		noun = stem + "rie"
+	} else if strings.HasSuffix(noun, "sh") {
+		noun += "e"
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
 }
@@ -84,7 +86,7 @@ func Share(part, whole time.Duration) string {
 	percent := 100 * part.Seconds() / whole.Seconds()
 	switch {
 	case percent < 0.1:
-		return "under 0.1%"
+		return "<0.1%"
 	case percent < 10:
 		return fmt.Sprintf("%.1f%%", percent)
 	}

@@ -1,0 +1,151 @@
+package reports_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+func TestPrint(t *testing.T) {
+	report := of(passing, lacksKey, moot).doubling("twice").doubling("twice-again").report()
+	const want = `stripe payment_intent (hookvet.yaml), seed 7
+
+  ✓ control-paid
+  ✓ s1
+  ✗ twice         no-duplicate-effect
+  ✗ twice-again   no-duplicate-effect
+
+  – Set effects to unlock checks in s2
+  – Not applicable here: s3
+
+✗ no-duplicate-effect: news that comes again is acted on again (2 scenarios)
+
+  ticket happened 2 times, and 1 was earned
+
+  Story    twice: About twice.
+           - pay
+           - deliver: {events: pay, copies: 2}
+
+  Events   what was sent and seen for order hv-5
+           0.000s  state   NEW
+           0.000s  effect  ticket 0
+           0.001s  truth   pay → paid
+           0.002s  sent    payment_intent.succeeded → 200
+           0.003s  state   NEW → PAID
+           0.003s  effect  ticket 0 → 1
+           0.004s  sent    payment_intent.succeeded (again) ×2 → 200
+         ▶ 0.008s  effect  ticket 1 → 2
+
+  App log  0.006s  web     issued a ticket for hv-5
+
+  Fix      Use a unique constraint.
+  Repeat   hookvet run --only twice --seed 7
+  Also in  twice-again
+
+  ✗ idempotency     failed    2 failed, 1 passed, 1 skipped
+  ✓ ordering        passed    2 passed
+  – recovery        untested  nothing judged
+  – authenticity    untested  nothing judged
+  – responsiveness  untested  nothing judged
+  – durability      untested  nothing judged
+
+FAIL  6 scenarios: 2 failed, 2 passed, 2 skipped
+`
+	if got := printed(t, report, reports.Style{}); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+	if coloured := printed(t, report, reports.Style{Terminal: true}); coloured == want || ansi.Strip(coloured) != want {
+		t.Errorf("a terminal should get the same text in colour, and got:\n%s", coloured)
+	}
+}
+
+func TestOutputStaysShortWhateverTheRun(t *testing.T) {
+	r := newRun()
+	for i := range 1000 {
+		r.doubling(fmt.Sprint("story-", i))
+		r.results[len(r.results)-1].Cause = fmt.Sprint("cause ", i%100)
+	}
+	report := r.report()
+	text := printed(t, report, reports.Style{})
+	if lines := strings.Count(text, "\n"); lines > 400 {
+		t.Errorf("printed %d lines", lines)
+	}
+	wantText(t, text, "60 further findings left out", "1000 scenarios: 1000 failed")
+	files := written(t, report)
+	wantText(t, files["report.html"], "500 further scenarios left out")
+	if size := len(files["summary.md"]); size > 65536 {
+		t.Errorf("summary.md has %d bytes, too many for a comment", size)
+	}
+}
+
+func TestEvidenceKeepsTheOffenceInALongStory(t *testing.T) {
+	r := newRun()
+	r.begin("long", duplicate)
+	offence := 0
+	for i := range 200 {
+		if seq := r.read("PAID", float64(i+1)); i == 100 {
+			offence = seq
+		}
+	}
+	report := r.judge(reports.Result{Rule: duplicate, Verdict: reports.Fail, Seq: offence}).report()
+	wantText(t, report.Evidence(report.Results[0].Result), "▶ 0.102s  effect  ticket 100 → 101", "85 earlier events", "95 later events")
+}
+
+func TestEvidenceTellsOfEachKindOfRecord(t *testing.T) {
+	r := newRun()
+	r.begin("eventful", durable)
+	for _, record := range []history.Record{
+		{Drop: &history.Drop{Events: []history.Event{{Type: "charge.succeeded"}}}},
+		{Call: &history.Call{Method: "GET", Path: "/v1/coupons", Status: 404, Unsimulated: true}},
+		{Fault: &history.Fault{Kind: history.Crash, Of: "worker", Began: r.now()}},
+		{Action: &history.Action{Name: "reconcile", Error: "exit status 1"}},
+		{Handshake: &history.Handshake{Challenge: "42", Status: 200, Reply: "42"}},
+		{Reading: &history.Reading{Effects: map[string]float64{"ticket": 9}, Errors: map[string]string{"effects.ticket": "no such table"}}},
+		{Checkpoint: &history.Checkpoint{Kind: history.Settled, Waited: r.Contract.Settle, Witness: history.Through}},
+	} {
+		r.add(record)
+	}
+	r.send(history.Attempt{Status: 500, Reply: "boom", Late: true})
+	r.send(history.Attempt{Error: "connection reset", Forge: "tampered"})
+	report := r.judge(is(reports.Fail, durable)).report()
+	text := report.Evidence(report.Results[0].Result)
+	wantText(t, text,
+		"charge.succeeded → dropped", "GET /v1/coupons → 404, not simulated", "crash of worker, lasting 2ms", "ran reconcile → exit status 1",
+		"a wrong token, challenge 42 → 200 42", "reading effects.ticket → no such table", "NEW → null",
+		"waited for 1s → a later clean story took effect", "(late) → 500 boom", "(forged: tampered) → connection reset")
+	wantNoText(t, text, "ticket 0 → 9")
+}
+
+func TestEvidenceSurvivesPointersToNothing(t *testing.T) {
+	report := newRun().report()
+	for _, result := range []reports.Result{{Subject: 9, Seq: 99}, {Seq: 1}, {Seq: -1}, {Run: 5}} {
+		result.Scenario, result.Message = "unheard-of", "the message"
+		wantText(t, report.Evidence(result), "the message")
+	}
+}
+
+func TestProgress(t *testing.T) {
+	play := func(style reports.Style) string {
+		var out strings.Builder
+		progress := reports.NewProgress(&out, style)
+		progress.Expect(2)
+		progress.Note("Playing\x1b[2J the controls")
+		progress.Done("first", []reports.Result{passing, failing})
+		progress.Status(strings.Repeat("long ", 40))
+		progress.Close()
+		return out.String()
+	}
+	if got, want := play(reports.Style{}), `Playing\x1b[2J the controls`+"\n"; got != want {
+		t.Errorf("without a terminal: %q, want %q", got, want)
+	}
+	frames := strings.Split(play(reports.Style{Terminal: true, Width: 60}), "\r"+ansi.EraseEntireLine)
+	wantText(t, ansi.Strip(frames[3]), "1/2  1 failed  first")
+	if len(frames) != 6 || ansi.StringWidth(frames[4]) >= 60 || frames[5] != "" {
+		t.Errorf("the status line should fit, and end erased: %q", frames)
+	}
+}
