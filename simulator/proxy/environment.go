@@ -56,7 +56,7 @@ func (a *Authority) PublicFiles() []string {
 // would let the app reach the real provider.
 func (a *Authority) noProxy(own string) string {
 	direct := []string{"localhost", "127.0.0.1", "::1"}
-	for _, entry := range strings.Fields(strings.ReplaceAll(own, ",", " ")) {
+	for entry := range strings.FieldsSeq(strings.ReplaceAll(own, ",", " ")) {
 		proxyFor := (&httpproxy.Config{HTTPSProxy: "proxy.invalid", NoProxy: entry}).ProxyFunc()
 		exempts := func(host string) bool {
 			via, _ := proxyFor(&url.URL{Scheme: "https", Host: host})

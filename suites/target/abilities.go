@@ -12,11 +12,13 @@ import (
 // CannotCrash returns why Kill cannot strike a process or service, or nil if it can.
 func CannotCrash(cfg *config.Config, of string) *history.Skip {
 	switch name := serviceName(of); {
+	case hasProcess(cfg, of):
+		return nil
 	case name == config.Postgres || name == config.RabbitMQ:
 		return lacksService(cfg, name)
 	case of == "" && !cfg.App.Owned() && len(cfg.App.Kill) == 0:
 		return &history.Skip{Reason: "hookvet has no way to kill the receiver", Key: "app"}
-	case of == "" || hasProcess(cfg, of):
+	case of == "":
 		return nil
 	default:
 		return &history.Skip{Reason: "hookvet starts no process named " + of, Key: "app.run", Moot: true}

@@ -30,6 +30,8 @@ func (t *Target) Kill(ctx context.Context, of string) error {
 // Restart undoes Kill, or revives what has died, and returns when it is ready.
 func (t *Target) Restart(ctx context.Context, of string) error {
 	if s := t.services[serviceName(of)]; s != nil {
+		// The captures go first, to see the broker as the crash left it.
+		defer s.Reopen()
 		if err := s.Restart(ctx); err != nil {
 			return err
 		}

@@ -23,6 +23,10 @@ const (
 	deleteTimeout = 5 * time.Second
 )
 
+// errExchangeLost is final: the receiver could declare the exchange again and
+// publish before the tap is bound, and that message would pass for lost.
+var errExchangeLost = errors.New("it has vanished, so messages could go uncounted; declare it durable")
+
 // A tap copies an exchange's messages through a durable queue of its own.
 type tap struct {
 	guard                     config.Guard
@@ -96,7 +100,10 @@ func (t *tap) fail(err error) {
 func (t *tap) run(ctx context.Context) {
 	defer close(t.stopped)
 	for ctx.Err() == nil {
-		t.fail(t.watch(ctx))
+		err := t.watch(ctx)
+		if t.fail(err); errors.Is(err, errExchangeLost) {
+			return
+		}
 		pause(ctx)
 	}
 }
@@ -118,6 +125,9 @@ func (t *tap) watch(ctx context.Context) error {
 	}
 	deliveries, err := t.subscribe(conn)
 	for isNotFound(err) {
+		if t.declared {
+			return errExchangeLost
+		}
 		t.fail(errors.New("it does not exist; the receiver must declare it when it starts"))
 		pause(ctx)
 		deliveries, err = t.subscribe(conn)

@@ -67,8 +67,8 @@ func Create(ctx context.Context, spec Spec) (*Container, error) {
 func connect(ctx context.Context) (engine *testcontainers.DockerClient, err error) {
 	defer func() {
 		// testcontainers panics when it finds no engine.
-		if reason := recover(); reason != nil {
-			err = fmt.Errorf("%v", reason)
+		if recover() != nil {
+			err = errors.New("none was found; start Docker, or set DOCKER_HOST")
 		}
 	}()
 	if engine, err = testcontainers.NewDockerClientWithOpts(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 )
 
@@ -26,7 +27,8 @@ func (c Command) Launch(_ context.Context, output io.Writer) (Instance, error) {
 	}
 	defer writer.Close()
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, writer, writer
+	cmd.Dir, cmd.Env = c.Dir, slices.Concat(c.Env, []string{"PWD=" + c.Dir})
+	cmd.Stdout, cmd.Stderr = writer, writer
 	family, err := startFamily(cmd)
 	if err != nil {
 		reader.Close()

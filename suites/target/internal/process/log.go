@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 const (
@@ -44,10 +47,21 @@ func (l *lineLog) flush() {
 }
 
 func (l *lineLog) endLine() {
-	line := strings.ToValidUTF8(strings.TrimRight(string(l.partial), "\r\n"), "\uFFFD")
+	line := plain(strings.TrimRight(string(l.partial), "\r\n"))
 	l.partial = l.partial[:0]
 	l.last = append(l.last[max(0, len(l.last)-tailLines+1):], line)
 	l.onLine(line)
+}
+
+// plain removes colours, which would split the text that a capture looks for,
+// and whatever else a terminal would obey.
+func plain(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' {
+			return ' '
+		}
+		return r
+	}, ansi.Strip(line))
 }
 
 // tail returns the last lines in a form that can end an error message.

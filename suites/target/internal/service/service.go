@@ -11,8 +11,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/Shopify/toxiproxy/v2"
-
 	"github.com/hookvet/hookvet/internal/gate"
 	"github.com/hookvet/hookvet/suites/target/internal/container"
 	"github.com/hookvet/hookvet/suites/target/internal/port"
@@ -34,8 +32,8 @@ type Service struct {
 	kind      kind
 	container *container.Container
 	server    process.Group
-	relay     *toxiproxy.Proxy
-	down      *gate.Closure // from a kill to the restart
+	relay     *relay
+	down      *gate.Closure // from Kill to Reopen
 }
 
 // Start starts the named service and waits until it serves. hide is given the
@@ -51,7 +49,7 @@ func Start(ctx context.Context, name string, hide func(secrets ...string)) (*Ser
 	if s.relay, err = startRelay(port.Loopback(hostPort), &s.Gate); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	s.URL, s.DirectURL = s.kind.url(password, s.relay.Listen), s.kind.url(password, port.Loopback(hostPort))
+	s.URL, s.DirectURL = s.kind.url(password, s.relay.address()), s.kind.url(password, port.Loopback(hostPort))
 	s.container, err = container.Create(ctx, container.Spec{
 		Name:     name,
 		Image:    cmp.Or(os.Getenv(s.kind.imageVariable), s.kind.image),
@@ -61,7 +59,7 @@ func Start(ctx context.Context, name string, hide func(secrets ...string)) (*Ser
 		HostPort: hostPort,
 	})
 	if err != nil {
-		s.relay.Stop()
+		s.relay.stop()
 		return nil, err
 	}
 	s.server = process.Group{process.New(name, s.container, func(string) {})}
@@ -91,10 +89,14 @@ func (s *Service) Restart(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s is not ready: %w", s.name, err)
 	}
+	return nil
+}
+
+// Reopen lets the receiver reach a restarted server.
+func (s *Service) Reopen() {
 	if s.down != nil {
 		s.down.End()
 	}
-	return nil
 }
 
 // Died returns an error if the server has ended by itself.
@@ -102,6 +104,6 @@ func (s *Service) Died() error { return s.server.Died() }
 
 // Close removes the container and its data.
 func (s *Service) Close() error {
-	s.relay.Stop()
+	s.relay.stop()
 	return errors.Join(s.server.Kill(context.Background()), s.container.Remove())
 }
