@@ -93,7 +93,7 @@ func (r *run) read(state string, tickets float64) int {
 }
 
 // send records a delivery, which is acknowledged at once unless it says otherwise.
-func (r *run) send(a history.Attempt) int {
+func (r *run) send(a history.Attempt) {
 	if a.Status == 0 && a.Error == "" {
 		a.Status, a.Acked = 200, true
 	}
@@ -102,7 +102,7 @@ func (r *run) send(a history.Attempt) int {
 	}
 	a.Try, a.Sent, a.URL = 1, r.now(), r.URLs[0]
 	a.Events = []history.Event{{ID: "evt_1", Type: "payment_intent.succeeded"}}
-	return r.add(history.Record{Attempt: &a})
+	r.add(history.Record{Attempt: &a})
 }
 
 func (r *run) log(line string) { r.add(history.Record{Log: &history.Log{Process: "web", Line: line}}) }
