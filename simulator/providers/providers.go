@@ -3,22 +3,50 @@
 package providers
 
 import (
+	"embed"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/hookvet/hookvet/internal/yamlfile"
 	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/providerfile"
+	"github.com/hookvet/hookvet/simulator/providers/paypal"
+	"github.com/hookvet/hookvet/simulator/providers/twilio"
 	"github.com/hookvet/hookvet/simulator/providers/whatsapp"
 )
 
 type builtIn struct {
 	name  string
-	flows []string
+	flows func() []string
 	open  func(simulator.Settings) (simulator.Provider, error)
 }
 
 var builtIns = []builtIn{
-	{"whatsapp", whatsapp.Flows(), whatsapp.New},
+	{"whatsapp", whatsapp.Flows, whatsapp.New},
+	fromFile("adyen"),
+	fromFile("mercadopago"),
+	fromFile("mollie"),
+	{"paypal", paypal.Flows, paypal.New},
+	fromFile("paystack"),
+	fromFile("razorpay"),
+	fromFile("square"),
+	fromFile("standard-webhooks"),
+	{"twilio", twilio.Flows, twilio.New},
+}
+
+//go:embed builtin/*.yaml
+var files embed.FS
+
+func fromFile(name string) builtIn {
+	data, _ := files.ReadFile("builtin/" + name + ".yaml") // BuiltIn refuses the empty file that a wrong name gives.
+	file := providerfile.BuiltIn(name+".yaml", data)
+	return builtIn{
+		name:  name,
+		flows: func() []string { return file().FlowNames() },
+		open:  func(settings simulator.Settings) (simulator.Provider, error) { return file().Open(settings) },
+	}
 }
 
 // Names lists the built-in providers.
@@ -32,8 +60,10 @@ func Names() []string {
 
 // Flows lists a built-in provider's flows, the default first. It is nil for any other name.
 func Flows(name string) []string {
-	b, _ := find(name)
-	return slices.Clone(b.flows)
+	if b, ok := find(name); ok {
+		return b.flows()
+	}
+	return nil
 }
 
 // Open returns a built-in provider, or the one that a file describes. A relative
@@ -43,12 +73,38 @@ func Open(name, dir string, settings simulator.Settings) (simulator.Provider, er
 	if b, ok := find(name); ok {
 		return b.open(settings)
 	}
-	_ = dir
-	return nil, &simulator.SettingError{Key: "provider", Reason: fmt.Sprintf("unknown provider %q", name), Choices: Names()}
+	if !strings.ContainsAny(name, `./\`) {
+		return nil, &simulator.SettingError{Key: "provider", Reason: fmt.Sprintf("unknown provider %q", name), Choices: Names()}
+	}
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, name)
+	}
+	data, err := yamlfile.Read(path)
+	if err != nil {
+		return nil, &simulator.SettingError{Key: "provider", Reason: fmt.Sprintf("cannot read the provider file: %v", err)}
+	}
+	file, err := providerfile.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return file.Open(settings)
 }
 
+// Lint checks the text of a provider file. The path is only for messages.
+func Lint(path string, data []byte) error {
+	file, err := providerfile.Parse(path, data)
+	if err == nil {
+		_, err = file.Open(simulator.Settings{})
+	}
+	return err
+}
+
+// Schema returns the JSON Schema of a provider file, for editors.
+func Schema() []byte { return providerfile.Schema() }
+
 func find(name string) (builtIn, bool) {
-	i := slices.IndexFunc(builtIns, func(b builtIn) bool { return strings.EqualFold(b.name, name) })
+	i := slices.IndexFunc(builtIns, func(b builtIn) bool { return yamlfile.Fold(b.name) == yamlfile.Fold(name) })
 	if i < 0 {
 		return builtIn{}, false
 	}

@@ -1,13 +1,9 @@
 package whatsapp
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
-	"image"
-	"image/jpeg"
 	"strings"
-	"sync"
 
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator"
@@ -71,18 +67,13 @@ func (p *provider) content(subject *simulator.Subject, index int, kind string, s
 	return message, nil
 }
 
-// mimeTypes holds the types of message that come with a file.
-var mimeTypes = map[string]string{
-	"image": "image/jpeg", "video": "video/mp4", "audio": "audio/ogg; codecs=opus", "document": "text/plain", "sticker": "image/webp",
-}
-
 func mediaID(subject *simulator.Subject, index int) string { return subject.Digits(16, "media", index) }
 
 func (p *provider) attachment(subject *simulator.Subject, index int, kind string, sparse bool) wire.Object {
 	id := mediaID(subject, index)
-	content, _ := file(kind)
-	digest := sha256.Sum256(content)
-	attachment := wire.Object{"id": id, "mime_type": mimeTypes[kind], "sha256": base64.StdEncoding.EncodeToString(digest[:])}
+	file, _ := wire.MediaOf(kind)
+	digest := sha256.Sum256(file.Content)
+	attachment := wire.Object{"id": id, "mime_type": file.Type, "sha256": base64.StdEncoding.EncodeToString(digest[:])}
 	if !sparse {
 		attachment["url"] = p.mediaURL + "?mid=" + id
 	}
@@ -99,17 +90,3 @@ func (p *provider) attachment(subject *simulator.Subject, index int, kind string
 	}
 	return attachment
 }
-
-// file gives the bytes of an attachment, and whether they are what its MIME type says.
-func file(kind string) (content []byte, wellFormed bool) {
-	if kind == "image" {
-		return blackSquare(), true
-	}
-	return []byte("A file sent by hookvet.\n"), kind == "document"
-}
-
-var blackSquare = sync.OnceValue(func() []byte {
-	var out bytes.Buffer
-	_ = jpeg.Encode(&out, image.NewGray(image.Rect(0, 0, 64, 64)), nil) // A buffer takes every write.
-	return out.Bytes()
-})

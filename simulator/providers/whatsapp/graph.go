@@ -87,7 +87,7 @@ func (g graph) send(w http.ResponseWriter, r *http.Request) {
 		refuse(w, "The parameter to is required.")
 		return
 	}
-	contact, phone := wire.Object{"input": cmp.Or(to, user)}, notDigits.ReplaceAllString(to, "")
+	contact, phone := wire.Object{"input": cmp.Or(to, user)}, wire.PhoneDigits(to)
 	if to != "" {
 		contact["wa_id"] = phone
 	} else {
@@ -104,8 +104,6 @@ func (g graph) send(w http.ResponseWriter, r *http.Request) {
 		"messaging_product": "whatsapp", "contacts": []any{contact}, "messages": []any{wire.Object{"id": id}},
 	})
 }
-
-var notDigits = regexp.MustCompile(`\D`)
 
 // readRequest reads a call's parameters, which the Graph API takes as JSON or as a form.
 func readRequest(r *http.Request) (wire.Object, error) {
@@ -131,13 +129,12 @@ func (g graph) phoneNumber() wire.Object {
 // node answers for a media file, the business's number or its account.
 func (g graph) node(w http.ResponseWriter, r *http.Request) {
 	id := r.PathValue("id")
-	switch kind, isMedia := g.media(id); {
+	switch file, isMedia := g.media(id); {
 	case isMedia:
-		content, _ := file(kind)
-		digest := sha256.Sum256(content)
+		digest := sha256.Sum256(file.Content)
 		wire.Reply(w, http.StatusOK, wire.Object{
 			"messaging_product": "whatsapp", "id": id, "url": g.mediaURL + "?mid=" + id,
-			"mime_type": mimeTypes[kind], "sha256": hex.EncodeToString(digest[:]), "file_size": len(content),
+			"mime_type": file.Type, "sha256": hex.EncodeToString(digest[:]), "file_size": len(file.Content),
 		})
 	case id == g.own.id:
 		wire.Reply(w, http.StatusOK, g.phoneNumber())
@@ -149,30 +146,24 @@ func (g graph) node(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g graph) download(w http.ResponseWriter, r *http.Request) {
-	kind, ok := g.media(r.URL.Query().Get("mid"))
+	file, ok := g.media(r.URL.Query().Get("mid"))
 	if !ok {
 		http.NotFound(w, r)
 		return
 	}
-	content, wellFormed := file(kind)
-	if !wellFormed {
-		// A receiver that fails to decode a stand-in is not to blame.
-		simulator.Unsimulated(r)
-	}
-	w.Header().Set("Content-Type", mimeTypes[kind])
-	_, _ = w.Write(content)
+	file.ServeHTTP(w, r)
 }
 
-// media returns the type of the message that a media id came with.
-func (g graph) media(id string) (kind string, ok bool) {
+// media returns the file that a message came with.
+func (g graph) media(id string) (wire.Media, bool) {
 	story, err := g.ledger.Find(id)
 	if err != nil {
-		return "", false
+		return wire.Media{}, false
 	}
 	for _, entry := range story.Entries {
 		if mediaID(story.Subject, entry.After.Index) == id {
-			return entry.Type, true
+			return wire.MediaOf(entry.Type)
 		}
 	}
-	return "", false
+	return wire.Media{}, false
 }

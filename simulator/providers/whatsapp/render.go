@@ -79,7 +79,7 @@ func (p *provider) renderMessage(u update, story *simulator.Story, sparse bool, 
 		u.contact = p.contact(subject, false)
 	}
 	events := u.event(id, entry.At)
-	if _, hasFile := mimeTypes[kind]; hasFile {
+	if _, hasFile := wire.MediaOf(kind); hasFile {
 		events[0].Names = []string{mediaID(subject, index)}
 	}
 	return events, nil

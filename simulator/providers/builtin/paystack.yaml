@@ -1,0 +1,119 @@
+# Paystack sends no event id and no event time, and signs with the API's secret key.
+sample_secret: sk_test_hookvet_sample
+currency: ngn
+currencies: [ngn, ghs, zar, kes, usd, egp, xof, rwf]
+times: rfc3339_ms
+ids:
+  payment_id: <16 letters> # the transaction's reference
+  transaction_id: <15 digits>
+  customer_id: CUS_<15 letters>
+  refund_id: <15 digits>
+  dispute_id: <15 digits>
+modes:
+  live: {domain: live}
+  test: {domain: test}
+
+states:
+  pending: {status: abandoned}
+  failed: {status: failed}
+  paid: {status: success}
+  partially_refunded: {status: success}
+  refunded: {status: reversed}
+  disputed: {status: success}
+
+objects:
+  customer: {email: {{email}}, customer_code: {{customer_id}}, first_name: {{name}}, last_name: null, phone: null}
+  payment:
+    id: {{transaction_id}}
+    domain: {{domain}}
+    status: {{status}}
+    reference: {{payment_id}}
+    amount: {{amount}}
+    currency: {{currency}}
+    message: null
+    channel: card
+    paid_at: {{paid_at}}
+    created_at: {{created_at}}
+    metadata: {"order_id?": {{order}}, "note?": {{text}}}
+    customer: {{customer}}
+    plan: {}
+  refund:
+    id: {{refund_id}}
+    domain: {{domain}}
+    transaction: {{transaction_id}}
+    transaction_reference: "{{payment.reference}}"
+    amount: {{refund_amount}}
+    currency: {{currency}}
+    status: processed
+    refunded_at: {{refunded_at}}
+    created_at: {{refunded_at}}
+  dispute:
+    id: {{dispute_id}}
+    domain: {{domain}}
+    refund_amount: {{remaining}}
+    currency: {{currency}}
+    status: awaiting-merchant-feedback
+    category: chargeback
+    resolution: null
+    transaction: {{payment}}
+    customer: {{customer}}
+    created_at: {{updated_at}}
+  # A refund's webhooks look nothing like the refund in the API, and quote its amount.
+  refund_notice:
+    status: {{refund_status}}
+    transaction_reference: "{{payment.reference}}"
+    refund_reference: {{refund_reference}}
+    amount: "{{refund_amount}}"
+    currency: {{currency}}
+    customer: {{customer}}
+    domain: {{domain}}
+
+changes:
+  pay: {type: charge.success, with: {data: {{payment}}}}
+  decline: []
+  refund:
+    - {type: refund.pending, with: {data: {{refund_notice}}, refund_status: pending}}
+    - {type: refund.processed, with: {data: {{refund_notice}}, refund_status: processed, refund_reference: "{{refund_id}}"}}
+  dispute: {type: charge.dispute.create, with: {data: {{dispute}}}}
+cannot:
+  authorize: preauthorization is a product of its own
+  capture: preauthorization is a product of its own
+  fail_refund: that a processed refund can still fail is unconfirmed
+  test_mode: test events are signed with the test key
+unrelated:
+  type: customeridentification.success
+  with: {data: {customer_code: {{customer_id}}, identification: {country: NG, type: bank_account}}}
+
+body: {event: {{type}}, data: {{data}}}
+signature: {algorithm: hmac-sha512, header: X-Paystack-Signature}
+ack: {timeout: 30s}
+
+api:
+  hosts: api.paystack.co
+  not_found:
+    status: 400
+    reply: {status: false, message: Transaction reference not found}
+  endpoints:
+    GET /transaction/verify/{reference}:
+      get: payment
+      where: {reference: {{payment.reference}}}
+      reply: {status: true, message: Verification successful, data: {{payment}}}
+    GET /transaction/{transaction_id}:
+      get: payment
+      reply: {status: true, message: Transaction retrieved, data: {{payment}}}
+    GET /refund/{refund_id}:
+      get: refund
+      reply: {status: true, message: Refund retrieved, data: {{refund}}}
+    GET /transaction: &list
+      list: payment
+      where: {status: {{status}}}
+      since: {from: created_at}
+      until: {to: created_at}
+      paging: {size: perPage, default: 50, page: page}
+      reply:
+        status: true
+        message: Retrieved
+        data: {{items}}
+        meta: {total: {{total}}, skipped: {{offset}}, perPage: {{limit}}, page: {{page}}, pageCount: {{pages}}}
+    GET /refund: {<<: *list, list: refund, where: {transaction: [{{transaction_id}}, {{payment.reference}}]}}
+    GET /dispute: {<<: *list, list: dispute, states: disputed, where: {transaction: {{transaction_id}}}}

@@ -1,0 +1,96 @@
+package providers_test
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/stage"
+)
+
+// A lookup says how to ask a provider's API about an object, as its documentation does.
+type lookup struct {
+	// url has $name for an id. status leads to the status in the reply, and told to the one in a webhook.
+	url, status, told string
+	// settled and abandoned are the statuses after the flow's happy story, and of a leftover.
+	settled, abandoned string
+	// thin marks webhooks that only name the object.
+	thin bool
+}
+
+func (l lookup) path(ids map[string]string) string {
+	return os.Expand(l.url, func(name string) string { return ids[name] })
+}
+
+// lookups is by provider, or by provider and flow.
+var lookups = map[string]lookup{
+	"stripe":              {url: "/v1/payment_intents/$payment_id", status: "status", told: "data.object.status", settled: "succeeded", abandoned: "canceled"},
+	"stripe/checkout":     {url: "/v1/checkout/sessions/$session_id", status: "status", told: "data.object.status", settled: "complete", abandoned: "expired"},
+	"stripe/subscription": {url: "/v1/subscriptions/$subscription_id", status: "status", told: "data.object.status", settled: "active", abandoned: "canceled"},
+	"standard-webhooks":   {url: "/v1/payments/$payment_id", status: "status", told: "data.status", settled: "paid", abandoned: "canceled"},
+	"razorpay":            {url: "/v1/payments/$payment_id", status: "status", told: "payload.payment.entity.status", settled: "captured", abandoned: "failed"},
+	"square":              {url: "/v2/payments/$payment_id", status: "payment.status", told: "data.object.payment.status", settled: "COMPLETED", abandoned: "CANCELED"},
+	"paystack":            {url: "/transaction/verify/$payment_id", status: "data.status", told: "data.status", settled: "success", abandoned: "failed"},
+	"paypal":              {url: "/v2/checkout/orders/$session_id", status: "status", told: "resource.status", settled: "COMPLETED", abandoned: "VOIDED"},
+	"mollie":              {url: "/v2/payments/$payment_id", status: "status", settled: "paid", abandoned: "canceled", thin: true},
+	"mercadopago":         {url: "/v1/payments/$payment_id", status: "status", settled: "approved", abandoned: "cancelled", thin: true},
+	"twilio":              {url: "/2010-04-01/Accounts/AC1/Messages/$message_id.json", status: "status", told: "SmsStatus", settled: "received"},
+	"twilio/status":       {url: "/2010-04-01/Accounts/AC1/Messages/$message_id.json", status: "status", told: "MessageStatus", settled: "delivered", abandoned: "canceled"},
+}
+
+var happyStories = map[scenarios.Subject][]scenarios.Change{
+	scenarios.Payment:      stage.Do(scenarios.Pay),
+	scenarios.Subscription: stage.Do(scenarios.Subscribe, scenarios.Activate),
+	scenarios.Inbound:      stage.Do(scenarios.Message),
+	scenarios.Outbound:     stage.Do(scenarios.MarkSent, scenarios.MarkDelivered),
+}
+
+func (c *contract) lookup() lookup { return cmp.Or(lookups[c.name+"/"+c.traits.Flow], lookups[c.name]) }
+
+func (c *contract) apiAgreesWithWebhooks(t *testing.T) {
+	status, _ := c.Call("POST /no/such/call", "")
+	assert.GreaterOrEqual(t, status, http.StatusBadRequest)
+	assert.True(t, c.LastCall().Unsimulated)
+
+	l := c.lookup()
+	require.Equal(t, c.traits.Lookup, l.url != "", "Traits.Lookup must say whether there is a lookup")
+	if !c.traits.Lookup {
+		return
+	}
+	story, events := c.Play(happyStories[c.traits.Subject]...)
+	assert.Equal(t, l.settled, stage.At(c.Get(l.path(c.IDs(story.Subject, 0))), l.status))
+	assert.Equal(t, !l.thin, slices.ContainsFunc(events, func(event simulator.Event) bool {
+		body := c.Request(event).Body
+		form, _ := url.ParseQuery(string(body))
+		return cmp.Or(stage.At(body, l.told), form.Get(l.told)) == l.settled
+	}))
+	assert.Zero(t, c.Writes())
+
+	// Until something happens, the API must not say that it has.
+	_, reply := c.Call("GET "+l.path(c.IDs(c.Ledger.Open(c.Subject()).Subject, 0)), "")
+	assert.NotEqual(t, l.settled, stage.At(reply, l.status))
+	_, reply = c.Call("GET "+l.path(c.IDs(story.Subject.Twin(), 0)), "")
+	assert.NotEqual(t, l.settled, stage.At(reply, l.status))
+}
+
+func (c *contract) apiAnswersLeftovers(t *testing.T) {
+	l := c.lookup()
+	if l.abandoned == "" {
+		assert.True(t, !c.traits.Lookup || c.traits.Subject == scenarios.Inbound, "only a message that has come leaves nothing to wait for")
+		return
+	}
+	earlier := c.Subject()
+	earlier.Key = "hvZZZZ" + earlier.Key[len("hvZZZZ"):]
+	assert.Equal(t, l.abandoned, stage.At(c.Get(l.path(c.IDs(earlier, 0))), l.status))
+
+	status, _ := c.Call("GET "+os.Expand(l.url, func(string) string { return "nothing_of_ours" }), "")
+	assert.Contains(t, []int{http.StatusBadRequest, http.StatusNotFound}, status)
+}

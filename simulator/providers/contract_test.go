@@ -1,0 +1,358 @@
+package providers_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers"
+	"github.com/hookvet/hookvet/simulator/providers/internal/stage"
+)
+
+func named(name string) stage.Opener {
+	return func(settings simulator.Settings) (simulator.Provider, error) {
+		return providers.Open(name, "", settings)
+	}
+}
+
+// A contract holds one flow of one provider to what the simulator assumes of them all.
+type contract struct {
+	*stage.Stage
+	name   string
+	traits simulator.Traits
+	// stories holds every playable story of up to three changes; told, those whose last change has events.
+	stories, told []*simulator.Story
+}
+
+func TestContract(t *testing.T) {
+	for _, name := range providers.Names() {
+		for _, flow := range providers.Flows(name) {
+			t.Run(name+"/"+flow, func(t *testing.T) {
+				t.Parallel()
+				c := newContract(t, name, flow)
+				t.Run("traits", c.traitsAreSound)
+				t.Run("rendering", c.renderingIsPure)
+				t.Run("ids", c.idsAreDistinct)
+				t.Run("editions", c.editionsRenewIDs)
+				t.Run("sparse and large", c.unusualEventsKeepTheirIdentity)
+				t.Run("foreign and test mode", c.twinsShareNoID)
+				t.Run("unknown and malformed", c.oddEventsStandApart)
+				t.Run("payload", c.payloadIsApplied)
+				t.Run("sealing", c.sealingIsHonoured)
+				t.Run("batches", c.batchesLoseNothing)
+				t.Run("api", c.apiAgreesWithWebhooks)
+				t.Run("leftovers", c.apiAnswersLeftovers)
+			})
+		}
+	}
+}
+
+// newContract declares the account and live mode, so that every variant the provider has is playable.
+func newContract(t *testing.T, name, flow string) *contract {
+	settings := simulator.Settings{Flow: flow, Options: map[string]string{}}
+	defaults, err := providers.Open(name, "", settings)
+	require.NoError(t, err)
+	for option, value := range defaults.Traits().Options {
+		if value != "" {
+			settings.Options[option] = value
+		}
+	}
+	for option, value := range map[string]string{"livemode": "true", "account": "acct_1Example"} {
+		if _, known := defaults.Traits().Options[option]; known {
+			settings.Options[option] = value
+		}
+	}
+	c := &contract{Stage: stage.New(t, named(name), settings), name: name}
+	c.traits = c.Traits()
+	c.grow(t, simulator.NewStory(c.traits.Subject, c.Subject()), 3)
+	require.NotEmpty(t, c.told)
+	return c
+}
+
+func (c *contract) changes() []scenarios.Change {
+	changes := stage.Do(c.traits.Subject.Verbs()...)
+	if c.traits.Subject == scenarios.Payment {
+		changes = append(changes, stage.Refund(30), scenarios.Change{Verb: scenarios.Decline, On: "other"})
+	}
+	return changes
+}
+
+func (c *contract) grow(t *testing.T, story *simulator.Story, depth int) {
+	changes := c.changes()
+	if c.traits.Subject == scenarios.Inbound && depth == 1 {
+		for _, kind := range scenarios.MessageTypes() {
+			changes = append(changes, scenarios.Change{Verb: scenarios.Message, Type: kind})
+		}
+	}
+	for _, change := range changes {
+		next, err := story.Suppose(change, story.UpdatedAt().Add(time.Second))
+		if err != nil {
+			continue
+		}
+		events, playable := c.try(t, next, simulator.Style{})
+		if !playable {
+			continue
+		}
+		if c.stories = append(c.stories, next); len(events) > 0 {
+			c.told = append(c.told, next)
+		}
+		if depth > 1 {
+			c.grow(t, next, depth-1)
+		}
+	}
+}
+
+// try renders, and checks that the only way not to is to say why.
+func (c *contract) try(t *testing.T, story *simulator.Story, style simulator.Style) ([]simulator.Event, bool) {
+	t.Helper()
+	events, err := c.Render(story, style)
+	if err != nil {
+		var unplayable *simulator.Unplayable
+		require.ErrorAs(t, err, &unplayable)
+		require.NotEmpty(t, unplayable.Reason)
+	}
+	return events, err == nil
+}
+
+func (c *contract) plain(story *simulator.Story) []simulator.Event {
+	events, _ := c.Render(story, simulator.Style{})
+	return events
+}
+
+// onTheWire is all that a receiver sees of some events, each sent alone, with escapes undone.
+func (c *contract) onTheWire(events ...simulator.Event) string {
+	var seen strings.Builder
+	for _, event := range events {
+		seen.WriteString(readable(c.Request(event)))
+	}
+	return seen.String()
+}
+
+func readable(request simulator.Request) string {
+	var body any
+	if json.Unmarshal(request.Body, &body) != nil {
+		body, _ = url.ParseQuery(string(request.Body))
+	}
+	return fmt.Sprintln(request.Header, request.Query, body)
+}
+
+func ids(events []simulator.Event) []string {
+	var list []string
+	for _, event := range events {
+		list = append(list, event.ID)
+	}
+	return list
+}
+
+func types(events []simulator.Event) []string {
+	var list []string
+	for _, event := range events {
+		list = append(list, event.Type)
+	}
+	return list
+}
+
+func (c *contract) traitsAreSound(t *testing.T) {
+	assert.Equal(t, c.name, c.traits.Name)
+	assert.Contains(t, providers.Flows(c.name), c.traits.Flow)
+	assert.NotEmpty(t, c.traits.Hosts)
+	assert.Equal(t, c.traits.Signs, c.traits.SampleSecret != "")
+	_, err := providers.Open(c.name, "", simulator.Settings{Flow: c.traits.Flow, Secret: c.Secret})
+	require.NoError(t, err, "the sample secret must be of the right form")
+	for key, settings := range map[string]simulator.Settings{
+		"flow": {Flow: "nonsense"}, "options.nonsense": {Options: map[string]string{"nonsense": "1"}},
+	} {
+		_, err := providers.Open(c.name, "", settings)
+		var wrong *simulator.SettingError
+		require.ErrorAs(t, err, &wrong)
+		assert.Equal(t, key, wrong.Key)
+		assert.NotEmpty(t, wrong.Choices)
+	}
+}
+
+func (c *contract) renderingIsPure(t *testing.T) {
+	for _, story := range c.told {
+		events := c.plain(story)
+		require.Equal(t, events, c.plain(story))
+		for i, event := range events {
+			assert.Contains(t, c.traits.EventTypes, event.Type)
+			assert.WithinRange(t, event.At, story.Subject.CreatedAt, story.Last().At)
+			assert.False(t, i > 0 && event.At.Before(events[i-1].At), "events come in causal order")
+			request := c.Request(event)
+			if strings.Contains(request.Header.Get("Content-Type"), "json") {
+				assert.True(t, json.Valid(request.Body), "%s", request.Body)
+			}
+		}
+		own := slices.Collect(maps.Values(c.IDs(story.Subject, story.Last().After.Index)))
+		seen := c.onTheWire(events...)
+		assert.True(t, slices.ContainsFunc(own, func(id string) bool { return strings.Contains(seen, id) }), "no id of its object in %s", seen)
+	}
+}
+
+func (c *contract) idsAreDistinct(t *testing.T) {
+	stranger := c.Subject()
+	for _, story := range c.stories {
+		var all []string
+		for n := range story.Entries {
+			all = slices.Concat(all, ids(c.plain(story.Upto(n+1))), ids(c.plain(story.Upto(n+1).About(stranger))))
+		}
+		assert.NotContains(t, all, "")
+		assert.Len(t, slices.Compact(slices.Sorted(slices.Values(all))), len(all))
+	}
+	story := c.Ledger.Open(c.Subject())
+	assert.NotEqual(t, c.IDs(story.Subject, 0), c.IDs(story.Subject, 1))
+	for name, id := range c.IDs(story.Subject, 0) {
+		found, err := c.Ledger.Find(id)
+		require.NoError(t, err, name)
+		assert.Equal(t, story.ID, found.ID)
+	}
+}
+
+func (c *contract) editionsRenewIDs(t *testing.T) {
+	for _, story := range c.told {
+		renewed, playable := c.try(t, story, simulator.Style{Edition: 1})
+		require.True(t, playable)
+		assert.Equal(t, types(c.plain(story)), types(renewed))
+		for _, id := range ids(renewed) {
+			assert.NotContains(t, ids(c.plain(story)), id)
+		}
+	}
+}
+
+func (c *contract) unusualEventsKeepTheirIdentity(t *testing.T) {
+	for _, variant := range []scenarios.Variant{scenarios.Sparse, scenarios.Large} {
+		playable, differs := false, false
+		for _, story := range c.told[:min(8, len(c.told))] {
+			events, ok := c.try(t, story, simulator.Style{Variant: variant})
+			if !ok {
+				continue
+			}
+			usual := c.plain(story)
+			require.Equal(t, ids(usual), ids(events))
+			assert.Equal(t, types(usual), types(events))
+			for i := range events {
+				growth := len(c.Request(events[i]).Body) - len(c.Request(usual[i]).Body)
+				differs = differs || growth != 0 && (variant == scenarios.Sparse || growth > 10_000)
+			}
+			playable = true
+		}
+		assert.Equal(t, playable, differs, "a %s event must be unplayable, or not the usual one", variant)
+	}
+}
+
+func (c *contract) twinsShareNoID(t *testing.T) {
+	story := c.told[0]
+	twin := story.About(story.Subject.Twin())
+	for _, variant := range []scenarios.Variant{scenarios.Foreign, scenarios.TestMode} {
+		events, playable := c.try(t, twin, simulator.Style{Variant: variant})
+		if !playable {
+			continue
+		}
+		for _, id := range c.IDs(story.Subject, 0) {
+			assert.NotContains(t, c.onTheWire(events...), id)
+		}
+		// A body that is nothing but an id has no room for a mode: the API's ignorance of the id is the sign.
+		if body := c.Request(events[0]).Body; len(body) > 64 {
+			assert.NotEqual(t, string(c.Request(c.plain(twin)[0]).Body), string(body), "nothing marks the event as %s", variant)
+		}
+	}
+}
+
+func (c *contract) oddEventsStandApart(t *testing.T) {
+	for _, story := range []*simulator.Story{c.told[0].Upto(0), c.told[0]} {
+		for _, variant := range []scenarios.Variant{scenarios.UnknownType, scenarios.Malformed} {
+			events, playable := c.try(t, story, simulator.Style{Variant: variant})
+			if !playable {
+				continue
+			}
+			require.Len(t, events, 1)
+			assert.NotContains(t, ids(c.plain(c.told[0])), events[0].ID)
+			assert.Equal(t, variant == scenarios.Malformed, slices.Contains(c.traits.EventTypes, events[0].Type))
+			assert.NotEmpty(t, c.Request(events...).Body)
+		}
+	}
+}
+
+func (c *contract) payloadIsApplied(t *testing.T) {
+	subject := c.Subject()
+	subject.Payload = []simulator.Field{{Path: "metadata.shop", Value: json.RawMessage(`"our-own-field"`)}}
+	story := c.Ledger.Open(subject)
+	var seen string
+	for _, entry := range c.told[0].Entries {
+		var events []simulator.Event
+		story, events = c.Tell(story, entry.Change)
+		seen += c.onTheWire(events...)
+	}
+	if l := lookups[c.name]; l.thin {
+		seen = string(c.Get(l.path(c.IDs(subject, 0))))
+	}
+	assert.Contains(t, seen, "our-own-field")
+}
+
+func (c *contract) sealingIsHonoured(t *testing.T) {
+	events, base := c.plain(c.told[0])[:1], c.Sealing()
+	seal := func(edit func(*simulator.Sealing)) string {
+		sealing := base
+		edit(&sealing)
+		return readable(c.Seal(events, sealing))
+	}
+	signatureOf := func(key string, at time.Time) (signature string) {
+		seal(func(s *simulator.Sealing) {
+			s.Keys, s.At, s.Alter = []string{key}, at, func(made string) string { signature = made; return made }
+		})
+		return signature
+	}
+	genuine := seal(func(*simulator.Sealing) {})
+	assert.Equal(t, genuine, seal(func(*simulator.Sealing) {}))
+	later := base
+	later.At = base.At.Add(time.Hour)
+	assert.Equal(t, c.Seal(events, base).Body, c.Seal(events, later).Body, "the body must not depend on the clock")
+
+	signature := signatureOf(c.Secret, base.At)
+	require.Equal(t, c.traits.Signs, signature != "")
+	if !c.traits.Signs {
+		return
+	}
+	assert.Contains(t, genuine, signature)
+	assert.NotContains(t, genuine, c.Secret)
+	assert.NotContains(t, seal(func(s *simulator.Sealing) { s.Keys = nil }), signature)
+	altered := seal(func(s *simulator.Sealing) { s.Alter = func(string) string { return "ALTERED" } })
+	assert.Equal(t, strings.Replace(genuine, signature, "ALTERED", 1), altered)
+	for _, wrong := range []string{"", "not a key at all", c.Secret + "0"} {
+		assert.NotContains(t, []string{"", signature}, signatureOf(wrong, base.At), "key %q", wrong)
+	}
+	if c.traits.SignsTime {
+		assert.NotEqual(t, signature, signatureOf(c.Secret, later.At))
+	}
+	if c.traits.Rotates {
+		both := seal(func(s *simulator.Sealing) { s.Keys = []string{"old", c.Secret} })
+		assert.Less(t, 0, strings.Index(both, signatureOf("old", base.At)))
+		assert.Less(t, strings.Index(both, signatureOf("old", base.At)), strings.Index(both, signature))
+	}
+}
+
+func (c *contract) batchesLoseNothing(t *testing.T) {
+	first := c.told[0]
+	second := first.About(c.Subject())
+	bodies := map[string]bool{}
+	for level := range c.traits.BatchLevels {
+		sealing := c.Sealing()
+		sealing.Level = level
+		request := c.Seal(slices.Concat(c.plain(first), c.plain(second)), sealing)
+		for _, story := range []*simulator.Story{first, second} {
+			assert.Contains(t, readable(request), c.ID(story, "message_id"))
+		}
+		bodies[string(request.Body)] = true
+	}
+	assert.Len(t, bodies, c.traits.BatchLevels, "each level is another request")
+}

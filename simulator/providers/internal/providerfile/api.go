@@ -1,0 +1,202 @@
+package providerfile
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
+)
+
+// A call is one request to an endpoint. The API takes any credentials.
+type call struct {
+	*provider
+	*endpoint
+	ledger  *simulator.Ledger
+	request *http.Request
+	// params holds the parameters of the path, the query and the body.
+	params url.Values
+}
+
+func (e *endpoint) object() word {
+	if e.Get.Value != "" {
+		return e.Get
+	}
+	return e.List
+}
+
+// ofRefunds reports whether the endpoint has one row for each refund, and not for each payment.
+func (e *endpoint) ofRefunds() bool { return e.object().Value == refundName }
+
+func (p *provider) API(ledger *simulator.Ledger) http.Handler {
+	if len(p.file.API.Endpoints) == 0 {
+		return nil
+	}
+	mux := http.NewServeMux()
+	for _, e := range p.file.API.Endpoints {
+		mux.HandleFunc(e.Name, func(w http.ResponseWriter, r *http.Request) {
+			simulator.Harmless(r)
+			c := call{provider: p, endpoint: &e.Value, ledger: ledger, request: r, params: parameters(r, e.Value.Where.Names())}
+			if reply, found := c.answer(); found {
+				wire.Reply(w, http.StatusOK, reply)
+			} else {
+				p.notFound(w)
+			}
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		simulator.Unsimulated(r)
+		p.notFound(w)
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", p.file.API.ContentType)
+		r = r.Clone(r.Context())
+		r.URL.Path = cmp.Or(strings.TrimSuffix(r.URL.Path, "/"), "/")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func (p *provider) notFound(w http.ResponseWriter) {
+	refusal := p.file.API.NotFound
+	var reply any = wire.Object{"error": "not found"}
+	if refusal.Reply != nil {
+		reply = refusal.Reply.fill(p.setting)
+	}
+	wire.Reply(w, cmp.Or(refusal.Status.Value, http.StatusNotFound), reply)
+}
+
+func parameters(r *http.Request, inPath []string) url.Values {
+	params := url.Values{}
+	if strings.Contains(r.Header.Get("Content-Type"), "json") {
+		var body wire.Object
+		_ = wire.Decode(r.Body, &body) // What cannot be read names nothing, and so finds nothing.
+		flatten(params, "", body)
+	}
+	_ = r.ParseForm() // As above.
+	for name := range r.Form {
+		params.Set(name, r.Form.Get(name))
+	}
+	for _, name := range inPath {
+		if value := r.PathValue(name); value != "" {
+			params.Set(name, value)
+		}
+	}
+	return params
+}
+
+func (c call) answer() (reply any, found bool) {
+	switch {
+	case c.Get.Value != "":
+		if !slices.ContainsFunc(c.Where.Names(), func(name string) bool { return c.params.Get(name) != "" }) {
+			return nil, false
+		}
+		// Where several attempts match, as by their order, the subject's own comes first.
+		rows := c.rows()
+		if len(rows) == 0 {
+			return nil, false
+		}
+		return c.Reply.fill(rows[0].value), true
+	case c.List.Value != "":
+		return c.page(c.rows()), true
+	}
+	return c.Reply.fill(c.setting), true
+}
+
+// rows returns the payments or refunds that the request asks for.
+func (c call) rows() []scope {
+	var rows []scope
+	for _, story := range c.stories() {
+		for index := range story.Truth.Objects() {
+			payment := c.scope(story, index)
+			if !c.ofRefunds() {
+				rows = append(rows, payment)
+				continue
+			}
+			for payment.refund = range payment.object.Refunds {
+				rows = append(rows, payment)
+			}
+		}
+	}
+	if rows = slices.DeleteFunc(rows, c.excludes); len(rows) == 0 && !c.ofRefunds() {
+		return c.leftover()
+	}
+	return rows
+}
+
+// stories narrows the ledger down to the subjects that the request names, if it names any.
+func (c call) stories() []*simulator.Story {
+	for _, name := range c.Where.Names() {
+		if story, err := c.ledger.Find(c.params.Get(name)); err == nil {
+			return []*simulator.Story{story}
+		}
+	}
+	return c.ledger.Stories()
+}
+
+func (c call) excludes(row scope) bool {
+	if len(c.States) > 0 && !slices.ContainsFunc(c.States, func(w word) bool { return w.Value == string(row.object.State) }) {
+		return true
+	}
+	for i, condition := range c.Where {
+		if asked := c.params.Get(condition.Name); asked != "" && !equals(c.Where[i].Value.fill(row.value), asked) {
+			return true
+		}
+	}
+	for _, since := range c.Since {
+		if wire.Before(rowTimes[since.Value.Value](row), c.params.Get(since.Name)) {
+			return true
+		}
+	}
+	for _, until := range c.Until {
+		if wire.After(rowTimes[until.Value.Value](row), c.params.Get(until.Name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// equals reports whether a parameter is the value or, for a list, one of its items.
+func equals(value any, asked string) bool {
+	if list, ok := value.([]any); ok {
+		return slices.ContainsFunc(list, func(item any) bool { return equals(item, asked) })
+	}
+	return wire.Text(value) == asked
+}
+
+// rowTimes holds the times by which rows can be filtered.
+var rowTimes = map[string]func(scope) time.Time{"created_at": scope.bornAt, "updated_at": scope.updatedAt}
+
+// bornAt is when the row's payment, or refund, was made.
+func (s scope) bornAt() time.Time {
+	if s.refund != noRefund {
+		return s.refundedAt()
+	}
+	return s.story.Subject.CreatedAt
+}
+
+// leftover answers for an id of an earlier run with a payment that came to nothing.
+func (c call) leftover() []scope {
+	for _, condition := range c.Where {
+		id, name := c.params.Get(condition.Name), "payment_id"
+		if v := condition.Value.variables; len(v) == 1 && c.shapes[v[0]] != (wire.Shape{}) {
+			name = v[0]
+		}
+		if !c.shapes[name].Leftover(c.ledger, id) {
+			continue
+		}
+		subject := c.ledger.Invent(0)
+		subject.Stranger = true
+		row := c.scope(simulator.NewStory(scenarios.Payment, subject), 0)
+		row.object.State, row.given = scenarios.Canceled, map[string]any{name: numberIfDigits(id)}
+		if _, described := c.file.States.Get(string(scenarios.Canceled)); !described && len(c.file.States) > 0 {
+			row.object.State = scenarios.Failed
+		}
+		return []scope{row}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package providerfile
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
+)
+
+func (p *provider) Render(story *simulator.Story, style simulator.Style) ([]simulator.Event, error) {
+	if err := p.checkVariant(style.Variant); err != nil {
+		return nil, err
+	}
+	if style.Variant == scenarios.UnknownType || style.Variant == scenarios.Malformed {
+		return []simulator.Event{p.oddEvent(story, style)}, nil
+	}
+	if err := p.checkChange(story); err != nil {
+		return nil, err
+	}
+	if p.looksLikeEarlierRefund(story) {
+		return nil, wire.Cannot("%s sends the same bytes for two equal refunds, and has no API to ask", p.file.Name)
+	}
+	return p.render(story, style), nil
+}
+
+func (p *provider) eventsOf(tr scenarios.Transition) ([]event, bool) {
+	if events, ok := p.changes.Get(changeKey(string(tr.Verb), string(tr.Before.State))); ok {
+		return events, true
+	}
+	return p.changes.Get(string(tr.Verb))
+}
+
+func (p *provider) render(story *simulator.Story, style simulator.Style) []simulator.Event {
+	entry := story.Last()
+	specs, _ := p.eventsOf(entry.Transition)
+	var events []simulator.Event
+	for i := range specs {
+		s := p.scope(story, entry.After.Index)
+		s.event, s.version = &specs[i], s.version-len(specs)+i+1
+		if entry.Verb == scenarios.Refund || entry.Verb == scenarios.FailRefund {
+			s.refund = entry.Refund
+		}
+		if onTheWay := s.event.State.Value; onTheWay != "" {
+			s.object.State, s.object.Captured = scenarios.State(onTheWay), entry.Before.Captured
+		}
+		events = append(events, s.emit(style, len(story.Entries), i))
+	}
+	return events
+}
+
+// oddEvent is about a payment that is none of ours, so that nothing a receiver makes of it touches a subject.
+func (p *provider) oddEvent(story *simulator.Story, style simulator.Style) simulator.Event {
+	stranger := story.Subject.Twin()
+	stranger.Stranger, stranger.CreatedAt = true, story.UpdatedAt()
+	s := p.scope(simulator.NewStory(scenarios.Payment, stranger), 0)
+	if s.event = p.file.Unrelated; style.Variant == scenarios.Malformed {
+		s.event = cmp.Or(p.file.Malformed, firstEvent(p.changes))
+	}
+	return s.emit(style, len(story.Entries), style.Variant)
+}
+
+// emit renders the scope's event. place tells it from the subject's other events.
+func (s scope) emit(style simulator.Style, place ...any) simulator.Event {
+	id := s.shapes["event_id"].Mint(s.story.Subject, append(place, "event", style.Edition)...)
+	kind := s.event.Type.fillText(s.setting)
+	s.variant, s.given = style.Variant, map[string]any{"event_id": numberIfDigits(id), "type": kind}
+	if account := s.file.Account.Value; style.Variant == scenarios.Foreign {
+		s.given[account] = numberIfDigits(another(s.options[account]))
+	}
+	body := s.finish(bodyName, cmp.Or(s.event.Body, &s.file.Body).fill(s.value))
+	e := simulator.Event{ID: id, Type: kind, At: s.updatedAt(), Body: wire.JSON(body), Fields: map[string]string{}}
+	for _, name := range s.carried {
+		e.Fields[name] = string(wire.JSON(s.value(name)))
+	}
+	if s.refund != noRefund {
+		e.Names = []string{wire.Text(s.id("refund_id"))}
+	}
+	return e
+}
+
+// another gives an account's id with a different last character.
+func another(account string) string {
+	runes, last := []rune(account), "9"
+	if strings.HasSuffix(account, last) {
+		last = "8"
+	}
+	return string(runes[:len(runes)-1]) + last
+}
+
+func (p *provider) checkVariant(variant scenarios.Variant) error {
+	f := p.file
+	switch reason, refused := f.Cannot.Get(string(variant)); {
+	case refused:
+		return f.refuse(string(variant), reason)
+	case variant == scenarios.Foreign && f.Account.Value == "":
+		return wire.Cannot("events of %s name no account", f.Name)
+	case variant == scenarios.Foreign && !p.declared:
+		return wire.NeedsAccount(f.Account.Value)
+	case variant == scenarios.TestMode && f.Modes == nil:
+		return wire.Cannot("events of %s name no mode", f.Name)
+	case variant == scenarios.TestMode && !p.live:
+		return wire.NeedsLivemode()
+	case variant == scenarios.UnknownType && f.Unrelated == nil:
+		return wire.Cannot("no event of %s is known to lie outside the flow", f.Name)
+	case variant == scenarios.Sparse && len(f.Sparse) == 0:
+		return wire.Cannot("no field of %s is known to be optional", f.Name)
+	case variant == scenarios.Large && f.Large == nil:
+		return wire.Cannot("no event of %s is known to be large", f.Name)
+	}
+	return nil
+}
+
+func (f *File) refuse(what, reason string) error {
+	return wire.Cannot("%s is not played for %s: %s", what, f.Name, reason)
+}
+
+// checkChange refuses a change that the gateway does not have, or whose
+// substance its templates would not show to a receiver.
+func (p *provider) checkChange(story *simulator.Story) error {
+	f, entry := p.file, story.Last()
+	before, after := entry.Before, entry.After
+	_, mapped := p.eventsOf(entry.Transition)
+	_, described := f.States.Get(string(after.State))
+	shows := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return f.used[name] })
+	}
+	if reason, refused := f.Cannot.Get(string(entry.Verb)); refused {
+		return f.refuse(string(entry.Verb), reason)
+	}
+	switch {
+	case slices.ContainsFunc(f.Final, func(w word) bool { return w.Value == string(before.State) }):
+		return wire.Cannot("at %s a payment that is %s stays so", f.Name, before.State)
+	case !mapped:
+		return wire.Cannot("%s, in the flow %s, has no %s of a payment that is %s", f.Name, p.flow, entry.Verb, before.State)
+	case len(f.States) > 0 && !described,
+		after.State == scenarios.PartiallyRefunded && len(f.States) == 0 && !shows("state", "refunded", "remaining", "refund_amount"):
+		return wire.Cannot("%s does not show that a payment is %s", f.Name, after.State)
+	case len(f.Currencies) > 0 && !slices.Contains(f.Currencies, strings.ToLower(after.Currency)):
+		return wire.Cannot("%s does not take %s", f.Name, strings.ToUpper(after.Currency))
+	case after.Index > 0 && !shows("payment_id"):
+		return wire.Cannot("%s does not tell two payments of one order apart", f.Name)
+	case after.Amount != story.Truth.Amount && !shows("amount", "captured"),
+		after.Captured != 0 && after.Captured != after.Amount && !shows("captured"):
+		return wire.Cannot("%s does not show that less was taken than asked for", f.Name)
+	case after.Currency != story.Truth.Currency && !shows("currency"):
+		return wire.Cannot("%s does not show the currency", f.Name)
+	}
+	return nil
+}
+
+// looksLikeEarlierRefund reports whether no receiver could tell the last change from a duplicate.
+func (p *provider) looksLikeEarlierRefund(story *simulator.Story) bool {
+	if story.Last().Verb != scenarios.Refund || p.file.hasLookup() {
+		return false
+	}
+	latest := p.render(story, simulator.Style{})
+	for i, entry := range story.Entries[:len(story.Entries)-1] {
+		if entry.Verb == scenarios.Refund && slices.EqualFunc(latest, p.render(story.Upto(i+1), simulator.Style{}), lookAlike) {
+			return true
+		}
+	}
+	return false
+}
+
+func lookAlike(a, b simulator.Event) bool {
+	return bytes.Equal(a.Body, b.Body) && maps.Equal(a.Fields, b.Fields)
+}
