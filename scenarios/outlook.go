@@ -77,6 +77,18 @@ func (o Outlook) Earned(when State, counts func(Transition) bool) Range {
 	return earned
 }
 
+// Restored is how many of the effects earned only give back what a refund took
+// away. They may happen again, but never stand beside the first.
+func (o Outlook) Restored(when State) int {
+	n := 0
+	for _, tr := range o.Truth.Log {
+		if tr.Verb == FailRefund && when == Paid {
+			n++
+		}
+	}
+	return n
+}
+
 func (o Outlook) earns(tr Transition, when State) bool {
 	if when == InvoicePaid {
 		return tr.PaysInvoice()

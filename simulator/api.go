@@ -87,6 +87,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	reply, refused := httptest.NewRecorder(), a.Gate.Refuses()
 	if refused {
+		maps.Copy(reply.Header(), a.ledger.traits.NoRetry)
 		reply.Header().Set("Content-Type", "application/json")
 		reply.WriteHeader(http.StatusServiceUnavailable)
 		_, _ = reply.WriteString(`{"error":{"type":"api_error","message":"The API is unavailable."}}`)

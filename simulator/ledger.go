@@ -58,6 +58,20 @@ func (l *Ledger) Open(subject *Subject) *Story {
 	return story
 }
 
+// Enter makes a supposed story true, and returns it as the ledger has it.
+func (l *Ledger) Enter(supposed *Story) *Story {
+	if known, err := l.Find(supposed.Subject.Order); err == nil && known.Subject.Key == supposed.Subject.Key {
+		return supposed
+	}
+	story := l.Open(supposed.Subject)
+	for _, entry := range supposed.Entries {
+		if next, _, err := l.Apply(story.ID, entry.Change, entry.At); err == nil {
+			story = next
+		}
+	}
+	return story
+}
+
 // Story returns the subject with the given id, as it stands.
 func (l *Ledger) Story(id int) *Story {
 	l.mu.RLock()

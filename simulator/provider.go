@@ -74,6 +74,10 @@ type Traits struct {
 	// FollowsRedirects is set if a 307 or 308 is followed.
 	FollowsRedirects bool
 
+	// NoRetry holds the headers by which the API tells its SDKs not to try again
+	// by themselves, so that a short outage is felt by the receiver's own code.
+	NoRetry http.Header
+
 	// Signs is set if deliveries are signed, SignsTime if the signature covers
 	// its own time, and Rotates if a request can carry one for each of two keys.
 	Signs, SignsTime, Rotates bool

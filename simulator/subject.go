@@ -26,6 +26,9 @@ type Subject struct {
 	// Payload holds the fields that the config sets on the provider's object.
 	// It does not apply to an adopted subject or a stranger.
 	Payload []Field
+	// Given holds the ids that the config's variables fix, such as price_id, by
+	// variable name. A provider uses those that need not be unique.
+	Given map[string]string
 	// Stranger marks a subject that the receiver has never heard of, such as
 	// another shop's payment on the same account. Its objects name no order.
 	Stranger bool
@@ -76,6 +79,15 @@ func (s *Subject) Twin() *Subject {
 	twin := s.clone()
 	twin.Key = s.Token(len(s.Key), "twin")
 	return twin
+}
+
+// Estranged returns a stranger who has nothing in common with the subject but its amount and age.
+func (s *Subject) Estranged() *Subject {
+	stranger := &Subject{Key: s.Token(len(s.Key), "stranger"), Stranger: true, Name: s.Name, Amount: s.Amount, Currency: s.Currency, CreatedAt: s.CreatedAt}
+	stranger.Order, stranger.Number = "ext"+stranger.Digits(14, "order"), stranger.Digits(9, "number")
+	// No subject's number has a repeated digit at the end of its area code.
+	stranger.Email, stranger.Phone = stranger.Order+"@example.com", "131155501"+stranger.Digits(3, "phone")[1:]
+	return stranger
 }
 
 func (s *Subject) clone() *Subject {

@@ -23,6 +23,7 @@ type History struct {
 	End *End
 
 	plays    map[int]*Play
+	named    map[string]*Scenario
 	playsOf  map[string][]*Play
 	subjects map[int]*Subject
 }
@@ -49,7 +50,7 @@ type Subject struct {
 
 // New indexes records, the first of which is a Run.
 func New(records ...*Record) *History {
-	h := &History{plays: map[int]*Play{}, playsOf: map[string][]*Play{}, subjects: map[int]*Subject{}}
+	h := &History{plays: map[int]*Play{}, named: map[string]*Scenario{}, playsOf: map[string][]*Play{}, subjects: map[int]*Subject{}}
 	for _, r := range records {
 		h.add(r)
 	}
@@ -58,6 +59,13 @@ func New(records ...*Record) *History {
 
 // Subject returns the subject with the given id, or nil.
 func (h *History) Subject(id int) *Subject { return h.subjects[id] }
+
+// Scenario returns the scenario with the given name, or nil.
+func (h *History) Scenario(name string) *Scenario { return h.named[name] }
+
+func (h *History) addScenario(s *Scenario) {
+	h.Scenarios, h.named[s.Name] = append(h.Scenarios, s), s
+}
 
 // Play returns the play with the given id, or nil.
 func (h *History) Play(id int) *Play { return h.plays[id] }
@@ -71,10 +79,10 @@ func (h *History) add(r *Record) {
 	case r.Run != nil && h.Run == nil:
 		h.Run = r.Run
 		for i := range r.Run.Scenarios {
-			h.Scenarios = append(h.Scenarios, &r.Run.Scenarios[i])
+			h.addScenario(&r.Run.Scenarios[i])
 		}
 	case r.Scenario != nil:
-		h.Scenarios = append(h.Scenarios, r.Scenario)
+		h.addScenario(r.Scenario)
 	case r.Call != nil && r.Call.Unsimulated:
 		h.Unsimulated = append(h.Unsimulated, r)
 	case r.Fault != nil && r.Fault.Kind != Race:

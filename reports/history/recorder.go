@@ -15,6 +15,7 @@ type Recorder struct {
 	mu      sync.Mutex
 	start   time.Time
 	history *History
+	early   []*Record
 	out     *bufio.Writer
 	encoder *json.Encoder
 	err     error
@@ -28,14 +29,31 @@ func NewRecorder(w io.Writer, redactor *Redactor) *Recorder {
 	return &Recorder{Redactor: redactor, start: time.Now(), history: New(), out: out, encoder: encoder}
 }
 
-// Add appends a record, which the caller must not touch afterwards.
+// Begin opens the history. Records added earlier, such as the app's first log lines, follow it.
+func (r *Recorder) Begin(run *Run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, record := range append([]*Record{{Run: run}}, r.early...) {
+		// Secrets may have come to light since an early record was added.
+		r.redact(record)
+		r.append(record)
+	}
+	r.early = nil
+}
+
+// Add appends a record, which the caller must not change afterwards.
 func (r *Recorder) Add(record *Record) {
 	r.redact(record)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.history.End != nil {
-		return
+	if r.history.Run == nil && record.Run == nil {
+		r.early = append(r.early, record)
+	} else if r.history.End == nil {
+		r.append(record)
 	}
+}
+
+func (r *Recorder) append(record *Record) {
 	// Order and time are taken under one lock, so that they cannot disagree,
 	// and time is monotonic, so that a clock adjustment cannot either.
 	record.Seq = len(r.history.Records) + 1

@@ -47,6 +47,12 @@ func (r *Redactor) Redact(text string) string {
 	return text
 }
 
+// Clean makes a receiver's text fit to keep: free of secrets, bounded, and valid UTF-8.
+func (r *Redactor) Clean(text string) string {
+	r.clean(maxText, &text)
+	return text
+}
+
 // clean redacts before it cuts, so that no half of a secret survives.
 func (r *Redactor) clean(limit int, texts ...*string) {
 	for _, text := range texts {

@@ -37,6 +37,8 @@ type Contract struct {
 	States map[string][]*string `json:"states,omitempty"`
 	Facts  []string             `json:"facts,omitempty"`
 
+	// Setup is set if the config prepares each subject.
+	Setup bool `json:"setup,omitempty"`
 	// Signed is set if the config has a secret; Signs, if the provider signs at all.
 	Signed bool `json:"signed,omitempty"`
 	Signs  bool `json:"signs,omitempty"`

@@ -102,6 +102,9 @@ func (t *trace) countSurplus(g gauge) *surplus {
 		case rises > earned+tolerance:
 			s.detail = fmt.Sprintf("%s happened %s, but was earned %s", g.name(), times(rises), times(earned))
 			return s
+		case count > earned-float64(l.Outlook.Restored(scenarios.State(g.When))):
+			s.detail = fmt.Sprintf("%s stands at %s, although no more than one payment was made", g.name(), number(count))
+			return s
 		case rose:
 			risen = l.Record
 		}

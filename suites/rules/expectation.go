@@ -149,6 +149,10 @@ func (g gauge) levelIn(state scenarios.State) int {
 	return 0
 }
 
+// notices are the types of message that ask for nothing, so that a receiver may
+// pass over them unless an effect names them.
+var notices = []string{"reaction", "system", "unsupported"}
+
 func (e Expectation) earned(g gauge) scenarios.Range {
 	earned := e.Outlook.Earned(scenarios.State(g.When), func(tr scenarios.Transition) bool {
 		kind := tr.Type
@@ -157,6 +161,11 @@ func (e Expectation) earned(g gauge) scenarios.Range {
 		}
 		return (!g.PerMessage || tr.After.Index == g.message) && (len(g.Types) == 0 || slices.Contains(g.Types, kind))
 	})
+	if len(g.Types) == 0 && g.When == string(scenarios.Received) {
+		earned.Min = e.Outlook.Earned(scenarios.Received, func(tr scenarios.Transition) bool {
+			return (!g.PerMessage || tr.After.Index == g.message) && !slices.Contains(notices, tr.Type)
+		}).Min
+	}
 	if g.PerSubject {
 		earned.Min = min(earned.Min, 1)
 	}

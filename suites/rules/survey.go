@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -142,9 +141,13 @@ func (s *Survey) Refused() []string {
 
 // Excuse says why the receiver may refuse a delivery and draw only a warning.
 func (s *Survey) Excuse(a *history.Attempt) string {
-	spare := !s.contract.Subscribed && !slices.ContainsFunc(a.Events, func(e history.Event) bool { return s.acked[e.Type] || s.needed[e.Type] })
-	if spare {
-		return cmp.Or(a.Excuse, "no clean story needs this type; list the types the endpoint subscribes to under events")
+	switch used := slices.ContainsFunc(a.Events, func(e history.Event) bool { return s.acked[e.Type] || s.needed[e.Type] }); {
+	case used || a.Excuse != "":
+		return a.Excuse
+	case !s.contract.Subscribed:
+		return "no clean story needs this type; list the types the endpoint subscribes to under events"
+	case !s.contract.Setup:
+		return "the config has no setup, so the receiver may not know the object"
 	}
-	return a.Excuse
+	return ""
 }

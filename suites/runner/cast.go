@@ -1,0 +1,158 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+)
+
+// cast makes the play's subjects, and runs their setup unless the story holds it.
+func (p *play) cast(ctx context.Context) error {
+	for index := range p.size {
+		pl, err := p.newPlayer(index)
+		if err != nil {
+			return err
+		}
+		p.players = append(p.players, pl)
+	}
+	if p.holdsSetup() {
+		return nil
+	}
+	return p.each(func(pl *player) error {
+		if err := pl.setUp(ctx); err != nil {
+			return err
+		}
+		return pl.open()
+	})
+}
+
+func (p *play) holdsSetup() bool {
+	return scenarios.Has(p.scenario.Steps, func(h scenarios.Hold) bool { return h.DuringSetup })
+}
+
+func (p *play) newPlayer(index int) (*player, error) {
+	subject := p.ledger.Invent(p.random.Uint64())
+	subject.Amount, subject.Currency = cmp.Or(p.scenario.Amount, subject.Amount), cmp.Or(p.scenario.Currency, subject.Currency)
+	subject.CreatedAt = subject.CreatedAt.Add(-p.headStart())
+
+	vars := p.target.Session().Vars()
+	maps.Copy(vars, p.provider.IDs(subject, 0))
+	for name, field := range textVariables(subject) {
+		vars[name] = *field
+	}
+	vars["amount"], vars["text"] = strconv.FormatInt(subject.Amount, 10), subject.Text(0)
+	vars["created_at"] = subject.CreatedAt.UTC().Format(time.RFC3339)
+	vars, err := p.Config.SubjectVariables(vars)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.applyVariables(subject, vars); err != nil {
+		return nil, err
+	}
+	pl := &player{play: p, index: index, id: p.ledger.Open(subject).ID, session: p.target.Session().Child(vars), excused: map[string]bool{}}
+	p.Engine.players.Store(pl.id, pl)
+	return pl, nil
+}
+
+func textVariables(s *simulator.Subject) map[string]*string {
+	return map[string]*string{"order": &s.Order, "number": &s.Number, "email": &s.Email, "phone": &s.Phone, "name": &s.Name, "currency": &s.Currency}
+}
+
+// applyVariables makes a subject agree with its variables, which vars and save may have replaced.
+func (e *Engine) applyVariables(subject *simulator.Subject, vars map[string]string) (err error) {
+	for name, field := range textVariables(subject) {
+		*field = vars[name]
+	}
+	subject.Currency = strings.ToLower(subject.Currency)
+	if subject.Amount, err = strconv.ParseInt(vars["amount"], 10, 64); err != nil || subject.Amount <= 0 {
+		return fmt.Errorf("the variable amount is %.40q, which is no whole number of minor units", vars["amount"])
+	}
+	subject.Given = map[string]string{}
+	for name, id := range e.provider.IDs(subject, 0) {
+		if vars[name] != id {
+			subject.Given[name] = vars[name]
+		}
+	}
+	// A field that uses a variable which setup has yet to save is filled in afterwards.
+	fields, _ := e.Config.PayloadFor(vars)
+	subject.Payload = nil
+	for _, field := range fields {
+		subject.Payload = append(subject.Payload, simulator.Field(field))
+	}
+	return nil
+}
+
+// setUp runs the config's setup, in which the app may create the provider's object itself.
+func (p *player) setUp(ctx context.Context) error {
+	if len(p.Config.Setup) == 0 {
+		return nil
+	}
+	if err := acquire(ctx, p.sending); err != nil {
+		return err
+	}
+	defer release(p.sending)
+	before := p.session.Vars()
+	p.ledger.InSetup(p.id, true)
+	err := p.session.RunAll(ctx, p.Config.Setup, nil)
+	p.ledger.InSetup(p.id, false)
+	p.setUpAt = time.Now()
+	if err != nil {
+		return fmt.Errorf("setup failed: %w", err)
+	}
+	vars, saved := p.session.Vars(), map[string]string{}
+	for name, value := range vars {
+		if before[name] != value {
+			saved[name] = value
+		}
+	}
+	p.ledger.Adopt(p.id, strings.Join(slices.Collect(maps.Values(saved)), " "))
+	if subject := p.ledger.Story(p.id).Subject; subject.Adopted {
+		adopted := p.provider.IDs(subject, 0)
+		adopted["amount"], adopted["currency"] = strconv.FormatInt(subject.Amount, 10), subject.Currency
+		maps.Copy(adopted, saved)
+		p.session.Set(adopted)
+	} else if len(saved) > 0 {
+		p.ledger.Amend(p.id, func(s *simulator.Subject) { err = p.applyVariables(s, vars) })
+	}
+	return err
+}
+
+// open enters the subject in the history.
+func (p *player) open() error {
+	subject := p.ledger.Story(p.id).Subject
+	if subject.Adopted && scenarios.Has(p.scenario.Steps, repricesPayment) {
+		return skipped{moot("the app creates its own payments, so it never meets one for another amount or currency")}
+	}
+	vars := p.session.Vars()
+	vars["amount"] = strconv.FormatInt(subject.Amount, 10)
+	for _, effect := range p.Config.Effects {
+		unit, err := effect.Value.EachFor(vars)
+		if err != nil {
+			return err
+		}
+		if unit != 1 && p.units == nil {
+			p.units = map[string]float64{}
+		}
+		if unit != 1 {
+			p.units[effect.Name] = unit
+		}
+	}
+	p.record(&history.Record{Open: &history.Open{
+		Order: subject.Order, Amount: subject.Amount, Currency: subject.Currency, CreatedAt: subject.CreatedAt.UTC(),
+		IDs: p.provider.IDs(subject, 0), Adopted: subject.Adopted, Units: p.units,
+	}})
+	return nil
+}
+
+func repricesPayment(c scenarios.Change) bool {
+	return c.Verb != scenarios.Refund && c.Verb != scenarios.Capture && (c.Amount != scenarios.Amount{} || c.Currency != "")
+}

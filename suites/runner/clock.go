@@ -1,0 +1,169 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hookvet/hookvet/scenarios"
+)
+
+// realWait stands in for a wait where the story cannot be backdated. It is long
+// enough to tell an event's time from its arrival's on a clock of seconds.
+const realWait = 3 * time.Second
+
+// backdates reports whether a story may have begun in the past. It may not if
+// setup makes a row that is stamped now, since no event precedes its order.
+func (p *Plan) backdates() bool {
+	return p.Traits.Tick == 0 || len(p.Config.Setup) == 0 || p.Config.Uses(p.Config.Setup, "created_at")
+}
+
+// tick is the provider time between two changes.
+func (p *Plan) tick() time.Duration {
+	if p.backdates() {
+		return max(p.Traits.Tick, time.Second)
+	}
+	return p.Traits.Tick
+}
+
+// headStart is how long ago the story must have begun for all of it to be past.
+func (p *play) headStart() time.Duration {
+	if !p.backdates() {
+		return 0
+	}
+	start := p.tick()
+	for step := range scenarios.Walk(p.scenario.Steps) {
+		switch step := step.(type) {
+		case scenarios.Change:
+			start += p.tick()
+		case scenarios.Wait:
+			if !step.Real {
+				start += step.For.Truncate(p.tick())
+			}
+		}
+	}
+	return start
+}
+
+// timeOf gives a change its provider time, and waits if that has not yet come.
+func (p *player) timeOf(ctx context.Context, change scenarios.Change) (time.Time, error) {
+	story := p.ledger.Story(p.id)
+	if change.SameTime && len(story.Entries) > 0 {
+		return story.UpdatedAt(), nil
+	}
+	earliest := story.UpdatedAt().Add(p.tick())
+	at, now := earliest.Add(p.waited.Truncate(p.tick())), time.Now().Truncate(p.tick())
+	p.waited = 0
+	if at.After(now) || p.leftToSweep(change) {
+		at = slices.MaxFunc([]time.Time{earliest, now}, time.Time.Compare)
+	}
+	return at, pause(ctx, time.Until(at))
+}
+
+// leftToSweep reports whether a sweep should find a change, which it can by a
+// cursor only if the change carries real time.
+func (p *play) leftToSweep(change scenarios.Change) bool {
+	var last scenarios.Change
+	for step := range scenarios.Walk(p.scenario.Steps) {
+		switch step := step.(type) {
+		case scenarios.Change:
+			last = step
+		case scenarios.Reconcile:
+			if last == change {
+				return true
+			}
+		case scenarios.Drop:
+			if p.contract.Lookup && slices.Contains(step.Events, change.Label()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// wait lets provider time pass.
+func (p *play) wait(ctx context.Context, step scenarios.Wait) error {
+	var wall time.Duration
+	if step.Real {
+		wall = step.For
+	} else if !p.backdates() {
+		wall = min(step.For, realWait)
+	}
+	p.watchFor(ctx, wall)
+	return p.each(func(pl *player) error {
+		pl.waited += step.For
+		if step.Real {
+			return nil
+		}
+		return pl.age(ctx, step.For)
+	})
+}
+
+// lag is how long the receiver takes from a delivery to its effect, in a clean story.
+type lag struct {
+	mu sync.Mutex
+	// longest is the longest since the last reset; base, the longest in the controls.
+	longest, base, shortest time.Duration
+}
+
+// leastWatch is the shortest time in which nothing happening means anything.
+const leastWatch = 250 * time.Millisecond
+
+func (l *lag) observe(took time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.longest, l.shortest = max(l.longest, took), min(cmp.Or(l.shortest, took), took)
+}
+
+// settle makes what was observed so far the value that reset returns to.
+func (l *lag) settle() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.base = l.longest
+}
+
+func (l *lag) reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.longest = l.base
+}
+
+// several is "several lags".
+func (l *lag) several() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return max(3*l.longest, leastWatch)
+}
+
+// unloaded is how long the receiver takes when it has nothing else to do.
+func (l *lag) unloaded() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return max(l.shortest, time.Millisecond)
+}
+
+// pause waits, or returns why the context ended.
+func pause(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		timer := time.NewTimer(d)
+		defer timer.Stop()
+		select {
+		case <-timer.C:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func acquire(ctx context.Context, slots chan struct{}) error {
+	select {
+	case slots <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func release(slots chan struct{}) { <-slots }

@@ -1,0 +1,250 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+// longestControl is the most changes it takes to reach any state.
+const longestControl = 4
+
+// writeControls writes one clean story for each state that the config names
+// and the provider can reach. There is always one, the most usual first.
+func (p *Plan) writeControls() []scenarios.Scenario {
+	var controls []scenarios.Scenario
+	add := func(name string, changes []scenarios.Change) {
+		if changes != nil && !slices.ContainsFunc(controls, func(s scenarios.Scenario) bool { return s.Name == "control-"+name }) {
+			controls = append(controls, p.control(name, changes))
+		}
+	}
+	usual := slices.DeleteFunc(p.Traits.Subject.States(), func(s scenarios.State) bool { return s == p.Traits.Subject.Start() })
+	for _, state := range usual {
+		if p.names(state) {
+			add(strings.ReplaceAll(string(state), "_", "-"), p.pathTo(state))
+		}
+	}
+	for _, effect := range p.contract.Effects {
+		if len(effect.Types) > 0 && !slices.Contains(effect.Types, scenarios.TextMessage) {
+			add(effect.Types[0], []scenarios.Change{{Verb: scenarios.Message, Type: effect.Types[0]}})
+		}
+	}
+	for _, state := range usual {
+		if len(controls) == 0 {
+			add(strings.ReplaceAll(string(state), "_", "-"), p.pathTo(state))
+		}
+	}
+	if len(controls) == 0 {
+		add("first-change", []scenarios.Change{{Verb: p.Traits.Subject.Verbs()[0]}})
+	}
+	controls[0].Tags = []string{rules.LatencyTag}
+	return controls
+}
+
+// names reports whether some probe of the config should show a state.
+func (p *Plan) names(state scenarios.State) bool {
+	c := p.contract
+	_, listed := c.States[string(state)]
+	return listed ||
+		state == scenarios.Paid && slices.Contains(c.Facts, history.PaidAmount) ||
+		state == scenarios.PartiallyRefunded && slices.Contains(c.Facts, history.RefundedAmount) ||
+		slices.ContainsFunc(c.Effects, func(e history.Effect) bool {
+			text := len(e.Types) == 0 || slices.Contains(e.Types, scenarios.TextMessage)
+			return e.When == string(state) && text || slices.Contains(e.While, string(state)) ||
+				e.When == string(scenarios.InvoicePaid) && state == scenarios.Active
+		})
+}
+
+// pathTo finds the shortest playable run of changes that ends in a state.
+func (p *Plan) pathTo(state scenarios.State) []scenarios.Change {
+	var moves []scenarios.Change
+	for _, verb := range p.Traits.Subject.Verbs() {
+		moves = append(moves, scenarios.Change{Verb: verb})
+	}
+	moves = append(moves, scenarios.Change{Verb: scenarios.Refund, Amount: scenarios.Amount{Percent: 30}})
+	type route struct {
+		truth   scenarios.Truth
+		changes []scenarios.Change
+	}
+	routes := []route{{truth: scenarios.Truth{Subject: p.Traits.Subject, Amount: 1000}}}
+	for ; len(routes) > 0 && len(routes[0].changes) < longestControl; routes = routes[1:] {
+		for _, move := range moves {
+			truth, err := routes[0].truth.Apply(move)
+			if err != nil || slices.ContainsFunc(routes[0].changes, func(c scenarios.Change) bool { return c.Verb == move.Verb }) {
+				continue
+			}
+			next := route{truth, append(slices.Clip(routes[0].changes), move)}
+			if truth.Own().State == state && p.Unplayable(p.control("", next.changes)) == nil {
+				return next.changes
+			}
+			routes = append(routes, next)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) control(name string, changes []scenarios.Change) scenarios.Scenario {
+	s := scenarios.Scenario{
+		Name: "control-" + name, Subject: p.Traits.Subject,
+		About: "A clean story: every event once and in order, each change after the one before has shown.",
+	}
+	_, returns := p.Config.Actions.Get(scenarios.BrowserReturnAction)
+	for i, change := range changes {
+		if i > 0 {
+			s.Steps = append(s.Steps, scenarios.Settle{})
+		}
+		s.Steps = append(s.Steps, change, scenarios.Deliver{Events: []string{change.Label()}})
+		if returns && (change.Verb == scenarios.Pay || change.Verb == scenarios.Activate) {
+			s.Steps = append(s.Steps, scenarios.Settle{}, scenarios.Do{Action: scenarios.BrowserReturnAction})
+		}
+	}
+	return s
+}
+
+// playControls learns what the config can see of the receiver. Its error says
+// why nothing more is worth playing.
+func (e *Engine) playControls(ctx context.Context) error {
+	e.progress.Note("Controls")
+	untouched := e.newPlay(scenarios.Scenario{Name: e.controls[0].Name, Subject: e.Traits.Subject}, history.Trial, 0)
+	first := e.newPlay(e.controls[0], history.Control, 0)
+	e.witnesses.model, first.alone = first, true
+	if err := cmp.Or(untouched.prepare(ctx), first.prepare(ctx)); err != nil {
+		return err
+	}
+	e.untouched = untouched.players[0]
+	if err := cmp.Or(e.untouched.takeBaseline(ctx), first.perform(ctx)); err != nil {
+		return err
+	}
+	if err := e.explainSilence(first); err != nil {
+		return err
+	}
+	// A probe that uses no variable may still go by the session's cookie, so only its reading settles the matter.
+	e.shared = len(e.untouched.movedSinceSetup(ctx)) > 0
+	serial := e.shared || !e.probesNameSubject()
+	plays := []*play{first}
+	for _, s := range e.controls[1:] {
+		plays = append(plays, e.newPlay(s, history.Control, 0))
+	}
+	e.performAll(ctx, plays[1:], serial)
+	if moved := e.untouched.movedSinceSetup(ctx); len(moved) > 0 && !serial {
+		return fmt.Errorf("%s moved for a subject to which nothing happened; make it read one subject only", moved[0])
+	} else if len(moved) > 0 {
+		e.shared = true
+		e.progress.Note(moved[0] + " does not tell subjects apart, so scenarios run one at a time")
+	}
+	if e.shared {
+		e.watched = nil // Later stories move the same probes.
+	}
+	e.survey()
+	e.tryWithoutRefusedTypes(ctx, plays)
+	e.lag.settle()
+	for _, control := range plays {
+		e.announce(control.scenario.Name)
+	}
+	return context.Cause(ctx)
+}
+
+// survey brings up to date what the controls have shown.
+func (e *Engine) survey() {
+	e.recorder.View(func(h *history.History) { e.surveyed.Store(rules.NewSurvey(h)) })
+}
+
+// explainSilence says which part is off if the first control showed nothing at all.
+func (e *Engine) explainSilence(first *play) error {
+	var survey *rules.Survey
+	e.recorder.View(func(h *history.History) { survey = rules.NewSurvey(h) })
+	probes := survey.Probes()
+	if slices.ContainsFunc(probes, survey.Sees) {
+		return nil
+	}
+	if err := first.players[0].refusal(); err != nil {
+		return err
+	}
+	var silences []string
+	for _, key := range probes {
+		if why := survey.Blind(key); why != "" {
+			silences = append(silences, why)
+		}
+	}
+	if len(silences) == 0 {
+		return nil
+	}
+	return errors.New("the receiver acknowledged a clean story, but no probe showed anything within " + e.contract.Settle.String() + ": " +
+		strings.Join(silences, "; ") + ". Check that the probes read where the receiver writes, that setup and payload let it find its order, " +
+		"and that timing.settle is long enough")
+}
+
+// tryWithoutRefusedTypes plays again each control that had events refused, this
+// time without them, to learn whether the receiver has any use for them.
+func (e *Engine) tryWithoutRefusedTypes(ctx context.Context, controls []*play) {
+	refused := e.surveyed.Load().Refused()
+	if len(refused) == 0 || e.contract.Subscribed {
+		return
+	}
+	var trials []*play
+	for _, control := range controls {
+		if len(control.pending()) > 0 {
+			trial := e.newPlay(control.scenario, history.Trial, 0)
+			trial.withheld = refused
+			trials = append(trials, trial)
+		}
+	}
+	e.performAll(ctx, trials, e.shared)
+	e.survey()
+}
+
+// findTellingTypes learns which events make the receiver act when they come
+// alone. A crash must strike their acknowledgement, not a bystander's.
+func (e *Engine) findTellingTypes(ctx context.Context) {
+	model := e.witnesses.model.players[0]
+	var types []string
+	for _, q := range model.news[len(model.news)-1].events {
+		types = append(types, q.Type)
+	}
+	if len(types) < 2 || e.shared {
+		return
+	}
+	trials := make([]*play, len(types))
+	for i, kind := range types {
+		trials[i] = e.newPlay(e.witnesses.story(), history.Trial, 0)
+		trials[i].withheld, trials[i].brief = slices.DeleteFunc(slices.Clone(types), func(other string) bool { return other == kind }), true
+	}
+	e.performAll(ctx, trials, false)
+	for i, trial := range trials {
+		if len(trial.players) > 0 && !trial.players[0].gotThrough() {
+			e.bystanders = append(e.bystanders, types[i])
+		}
+	}
+}
+
+// refusal says why the receiver took nothing that it was sent, if it did not.
+func (p *player) refusal() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	a := p.lastAttempt
+	switch {
+	case p.acknowledged || a == nil:
+		return nil
+	case a.Status == 0:
+		return fmt.Errorf("the receiver at %s is down or does not answer: %s", a.URL, a.Error)
+	}
+	advice := cmp.Or(map[int]string{
+		400: "Check that secret is the one it verifies with, and that options.api_version is one its SDK accepts",
+		401: "Check secret, and that no login stands before the endpoint",
+		403: "Check secret, and that no CSRF or login middleware stands before the endpoint",
+		404: "Check url, and that setup makes the order that the event names",
+		405: "Check url",
+		419: "Exempt the endpoint from CSRF protection",
+		429: "Lower timing.rate",
+	}[a.Status], map[int]string{
+		3: "The provider follows no redirect: check url, and that no login stands before the endpoint",
+	}[a.Status/100], "Its log should say why")
+	return fmt.Errorf("the receiver at %s refused every genuine event of a clean story: the last answer was %d %.200q. %s", a.URL, a.Status, a.Reply, advice)
+}

@@ -1,0 +1,282 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+)
+
+// The pause before a retry doubles from the first to the last of these.
+const (
+	firstBackoff = 20 * time.Millisecond
+	lastBackoff  = time.Second
+)
+
+// excusedTries is how often a delivery is tried whose refusal would be only a warning.
+const excusedTries = 3
+
+// staleness is the age of a stale signature, well past any provider's tolerance.
+const staleness = time.Hour
+
+// A delivery is one request that the provider keeps trying until it is acknowledged.
+type delivery struct {
+	id      int
+	parcels []parcel
+	how     scenarios.Deliver
+	// turn spreads deliveries over the replicas.
+	turn int
+
+	// These belong to the one attempt in flight, or else to the courier's lock.
+	tries, status int
+	dueAt         time.Time
+	excused       bool
+}
+
+// A courier keeps a play's deliveries moving without blocking its story.
+type courier struct {
+	// flights counts what is under way; flying is the same number, readable.
+	flights sync.WaitGroup
+	flying  atomic.Int64
+	// departed is when the latest request left, in Unix nanoseconds.
+	departed atomic.Int64
+
+	lock sync.Mutex
+	// unacknowledged holds the deliveries that await a retry, and inFlight those being retried.
+	unacknowledged []*delivery
+	inFlight       map[*delivery]bool
+	failed         error
+}
+
+func (c *courier) fly(flight func()) {
+	c.flying.Add(1)
+	c.departed.Store(time.Now().UnixNano())
+	c.flights.Go(func() {
+		defer c.flying.Add(-1)
+		flight()
+	})
+}
+
+// fail notes why the play cannot be judged.
+func (c *courier) fail(err error) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	if c.failed == nil {
+		c.failed = err
+	}
+}
+
+func (c *courier) failure() error {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return c.failed
+}
+
+// pending returns the deliveries that have been tried and not acknowledged.
+func (c *courier) pending() []*delivery {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return slices.Clone(c.unacknowledged)
+}
+
+// due returns the pending deliveries whose backoff has passed.
+func (c *courier) due() []*delivery {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return slices.DeleteFunc(slices.Clone(c.unacknowledged), func(d *delivery) bool { return c.inFlight[d] || time.Now().Before(d.dueAt) })
+}
+
+// owesAnswer reports whether one of the subject's deliveries is still worth retrying.
+func (p *player) owesAnswer() bool {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	return slices.ContainsFunc(p.unacknowledged, func(d *delivery) bool { return d.parcels[0].to == p && (p.inFlight[d] || !d.givenUp()) })
+}
+
+func (d *delivery) givenUp() bool { return d.excused && d.tries >= excusedTries }
+
+// retry sends deliveries again in the background, each subject's in order.
+func (p *play) retry(ctx context.Context, deliveries []*delivery) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	routes := map[*player]route{}
+	for _, d := range deliveries {
+		if owner := d.parcels[0].to; !p.inFlight[d] && !d.givenUp() && slices.Contains(p.unacknowledged, d) {
+			if p.inFlight == nil {
+				p.inFlight = map[*delivery]bool{}
+			}
+			p.inFlight[d], routes[owner] = true, append(routes[owner], d)
+		}
+	}
+	for _, r := range routes {
+		p.fly(func() {
+			for _, d := range r {
+				p.send(ctx, d)
+			}
+		})
+	}
+}
+
+// send makes one attempt, and waits for its end.
+func (p *play) send(ctx context.Context, d *delivery) {
+	if p.pace.Wait(ctx) != nil || acquire(ctx, p.sending) != nil {
+		return
+	}
+	defer release(p.sending)
+	a := p.attempt(d)
+	shot := p.sender.Prepare(ctx, a.endpoint.URL, a.request)
+	shot.Fire()
+	p.departed.Store(time.Now().UnixNano())
+	a.await(ctx, shot, nil)
+}
+
+// An attempt is one try of a delivery, sealed and addressed.
+type attempt struct {
+	*play
+	delivery *delivery
+	endpoint *endpoint
+	request  simulator.Request
+	cold     bool
+}
+
+func (p *play) attempt(d *delivery) *attempt {
+	first := d.parcels[0]
+	to := p.endpoints[(d.turn+first.sends+d.tries)%len(p.endpoints)]
+	// Replays alternate between the same bytes and the look of the provider's own retry.
+	retry := d.tries
+	if retry == 0 && first.sends%2 == 0 {
+		retry = first.sends / 2
+	}
+	sealing := simulator.Sealing{At: time.Now(), Retry: retry, Level: p.round % max(p.Traits.BatchLevels, 1), URL: to.String()}
+	if secret := p.Config.Secret; secret != "" {
+		sealing.Keys = []string{secret}
+	}
+	var events, decoys []simulator.Event
+	for _, parcel := range d.parcels {
+		events, decoys = append(events, parcel.Event), append(decoys, parcel.decoy)
+	}
+	if len(events) == 1 && !d.how.Batch {
+		sealing.Level = 0
+	}
+	if d.how.Variant == scenarios.Rotated {
+		sealing.Keys = slices.Insert(sealing.Keys, p.round%2, otherKey(p.Config.Secret))
+	}
+	p.forge(d.how.Forge, &sealing, decoys)
+	return &attempt{play: p, delivery: d, endpoint: to, request: p.provider.Seal(events, sealing), cold: !to.warm.Load()}
+}
+
+func (e *Engine) forge(kind scenarios.Forgery, sealing *simulator.Sealing, decoys []simulator.Event) {
+	switch kind {
+	case scenarios.Unsigned:
+		sealing.Keys = nil
+	case scenarios.WrongKey:
+		sealing.Keys = []string{otherKey(e.Config.Secret)}
+	case scenarios.EmptyKey:
+		sealing.Keys = []string{""}
+	case scenarios.Stale:
+		sealing.At = sealing.At.Add(-staleness)
+	case scenarios.Truncated:
+		sealing.Alter = func(signature string) string { return signature[:len(signature)/2] }
+	case scenarios.Tampered:
+		// The signature is a real one, made for other content.
+		var borrowed string
+		sealing.Alter = func(signature string) string {
+			borrowed = signature
+			return signature
+		}
+		e.provider.Seal(decoys, *sealing)
+		sealing.Alter = func(string) string { return borrowed }
+	}
+}
+
+// otherKey returns a different secret of the same form, be that hex or base64.
+func otherKey(secret string) string {
+	at := max(len(secret)*3/4-1, 0)
+	if secret[at] == '0' {
+		return secret[:at] + "1" + secret[at+1:]
+	}
+	return secret[:at] + "0" + secret[at+1:]
+}
+
+// await takes the answer to a fired attempt, records it, and queues the retry if one is due.
+func (a *attempt) await(ctx context.Context, shot *simulator.Shot, answered func(status int)) simulator.Reply {
+	d := a.delivery
+	hangsUp := d.how.LoseAck && d.tries == 0
+	var reply simulator.Reply
+	if hangsUp {
+		reply = shot.HangUp()
+	} else {
+		reply = shot.Await(ctx, answered)
+	}
+	if ctx.Err() != nil {
+		return reply
+	}
+	if reply.Status != 0 {
+		a.endpoint.warm.Store(true)
+	}
+	excused := a.recordReply(reply, hangsUp)
+
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	delete(a.inFlight, d)
+	d.tries++
+	d.status, d.excused, d.dueAt = reply.Status, excused, time.Now().Add(min(firstBackoff<<min(d.tries-1, 16), lastBackoff))
+	waits := slices.Contains(a.unacknowledged, d)
+	switch {
+	case reply.Acked && waits:
+		a.unacknowledged = slices.DeleteFunc(a.unacknowledged, func(other *delivery) bool { return other == d })
+	case !reply.Acked && !waits && d.how.Forge == "":
+		a.unacknowledged = append(a.unacknowledged, d)
+	}
+	return reply
+}
+
+// recordReply records the attempt for each subject in it, and reports whether its refusal would be excused.
+func (a *attempt) recordReply(reply simulator.Reply, hungUp bool) (excused bool) {
+	d := a.delivery
+	excused = true
+	body := string(a.request.Body)
+	for i, first := range d.parcels {
+		to := first.to
+		if i > 0 && d.parcels[i-1].to == to {
+			continue
+		}
+		r := &history.Attempt{
+			Delivery: d.id, Try: d.tries + 1, Forge: string(d.how.Forge), Variant: string(d.how.Variant), Batch: len(d.parcels) > 1,
+			Excuse: first.excuse, Cold: a.cold, URL: a.request.Address(a.endpoint.URL).Redacted(), Headers: map[string]string{}, Body: body,
+			Sent: reply.Sent.UTC(), Took: reply.Took, Status: reply.Status, Reply: string(reply.Body),
+			Acked: reply.Acked, HungUp: hungUp, TimedOut: reply.TimedOut,
+		}
+		for _, parcel := range d.parcels[i:] {
+			if parcel.to != to {
+				break
+			}
+			r.Events, r.Repeat, r.Late = append(r.Events, parcel.identity()), r.Repeat || parcel.repeat, r.Late || parcel.late
+			if parcel.excuse == "" {
+				r.Excuse = ""
+			}
+		}
+		for name, values := range a.request.Header {
+			r.Headers[name] = strings.Join(values, ", ")
+		}
+		if reply.Err != nil {
+			r.Error = reply.Err.Error()
+		} else if reply.Location != "" && r.Reply == "" {
+			r.Reply = "Location: " + reply.Location
+		}
+		survey := a.surveyed.Load()
+		// A refusal that the fault in force explains is not one to give up on.
+		excused = excused && reply.Status != 0 && !a.disrupted.Load() && (r.Excuse != "" || survey != nil && survey.Excuse(r) != "")
+		to.record(&history.Record{Attempt: r})
+		to.mu.Lock()
+		to.acknowledged, to.lastAttempt = to.acknowledged || reply.Acked, r
+		to.mu.Unlock()
+	}
+	return excused
+}

@@ -1,0 +1,145 @@
+package runner
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+// witnessSpacing is the least time between two witnesses. Whoever asks in between shares the next.
+const witnessSpacing = 20 * time.Millisecond
+
+// witnesses plays clean stories on demand. That one gets through shows that the
+// receiver has got past whatever it was sent before.
+type witnesses struct {
+	engine *Engine
+	// model is the first control, whose story they repeat.
+	model *play
+
+	mu       sync.Mutex
+	next     *summons
+	calledAt time.Time
+	last     history.Testimony
+	// spares are set up ahead of need, where that takes real time.
+	spares []*play
+}
+
+// A summons is one witness, shared by all who asked before it began.
+type summons struct {
+	done      chan struct{}
+	testimony history.Testimony
+}
+
+func (w *witnesses) story() scenarios.Scenario {
+	s := w.model.scenario
+	s.Steps = slices.DeleteFunc(slices.Clone(s.Steps), func(step scenarios.Step) bool {
+		_, isChange := step.(scenarios.Change)
+		return !isChange
+	})
+	return s
+}
+
+func (w *witnesses) latest() history.Testimony {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.last
+}
+
+// call returns what became of a clean story that began after the call did.
+func (w *witnesses) call(ctx context.Context) history.Testimony {
+	w.mu.Lock()
+	s, leads := w.next, w.next == nil
+	if leads {
+		s = &summons{done: make(chan struct{})}
+		w.next = s
+	}
+	begins := w.calledAt.Add(witnessSpacing)
+	w.mu.Unlock()
+	if !leads {
+		<-s.done
+		return s.testimony
+	}
+	defer close(s.done)
+	_ = pause(ctx, time.Until(begins))
+
+	e := w.engine
+	w.mu.Lock()
+	w.next, w.calledAt = nil, time.Now()
+	witness := e.newPlay(w.story(), history.Witness, 0)
+	if len(w.spares) > 0 {
+		witness, w.spares = w.spares[0], w.spares[1:]
+	}
+	w.mu.Unlock()
+
+	var restock sync.WaitGroup
+	restock.Go(func() { w.restock(ctx) })
+	s.testimony = witness.testify(ctx)
+	restock.Wait()
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.last = s.testimony
+	return s.testimony
+}
+
+// restock sets up witnesses for later, if a fresh one has to wait for the
+// provider's clock or for its app.
+func (w *witnesses) restock(ctx context.Context) {
+	const stock = 4
+	e := w.engine
+	if e.shared || e.surveyed.Load() == nil || e.backdates() && !drivesApp(e.Config.Setup) {
+		return
+	}
+	for {
+		w.mu.Lock()
+		full := len(w.spares) >= stock
+		w.mu.Unlock()
+		spare := e.newPlay(w.story(), history.Witness, 0)
+		if full || spare.prepare(ctx) != nil {
+			return
+		}
+		w.mu.Lock()
+		w.spares = append(w.spares, spare)
+		w.mu.Unlock()
+	}
+}
+
+func (p *play) testify(ctx context.Context) history.Testimony {
+	if p.perform(ctx) != nil {
+		return history.Unreachable
+	}
+	pl := p.players[0]
+	through := pl.gotThrough()
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	switch {
+	case through:
+		return history.Through
+	case slices.ContainsFunc(p.pending(), func(d *delivery) bool { return d.status == http.StatusTooManyRequests }):
+		return history.Throttled
+	case pl.acknowledged && len(pl.latest.Errors) <= len(p.witnesses.model.players[0].baseline.Errors):
+		return history.Stalled
+	}
+	return history.Unreachable
+}
+
+// gotThrough reports whether a clean story shows all that the first control did.
+func (p *player) gotThrough() bool {
+	model := p.witnesses.model.players[0]
+	model.mu.Lock()
+	hopeless := model.short
+	model.mu.Unlock()
+	behind := slices.ContainsFunc(p.gaps(newsList.told, scenarios.Expect{}), func(gap rules.Gap) bool {
+		return !slices.ContainsFunc(hopeless, func(known rules.Gap) bool { return known.Key == gap.Key })
+	})
+	shows := p.moved() || len(hopeless) == 0
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !behind && shows && p.acknowledged
+}
