@@ -12,6 +12,9 @@ import (
 	"unicode"
 )
 
+// MaxReferences is the most references that one template may hold.
+const MaxReferences = 1000
+
 // Vars maps the names of variables to their values.
 type Vars = map[string]string
 
@@ -45,9 +48,13 @@ var syntax = regexp.MustCompile(`\{\{\{\{|\$\$\{` + // escapes
 // Parse reads a template. ${NAME:-text} has a default; $${ stands for a literal
 // ${ and {{{{ for a literal {{. Errors never quote the text, which may be secret.
 func Parse(text string) (Template, error) {
+	spans := syntax.FindAllStringIndex(text, MaxReferences+1)
+	if len(spans) > MaxReferences {
+		return Template{}, fmt.Errorf("one value may hold at most %d variables", MaxReferences)
+	}
 	t := Template{source: text}
 	done := 0
-	for _, span := range syntax.FindAllStringIndex(text, -1) {
+	for _, span := range spans {
 		t.addLiteral(text[done:span[0]])
 		done = span[1]
 		switch match := syntax.FindStringSubmatch(text[span[0]:span[1]]); {

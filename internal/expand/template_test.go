@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hookvet/hookvet/internal/expand"
@@ -57,7 +58,7 @@ func TestText(t *testing.T) {
 }
 
 func TestMistypedReferencesAreRefused(t *testing.T) {
-	for _, text := range []string{"{{order}", "{{order | upper}}", "{{.order}}", "${HOME", "${A:?no}", "${ A }"} {
+	for _, text := range []string{"{{order}", "{{order | upper}}", "{{.order}}", "${HOME", "${A:?no}", "${ A }", strings.Repeat("{{a}}", expand.MaxReferences+1)} {
 		if _, err := expand.Parse(text); err == nil {
 			t.Errorf("%s was accepted", text)
 		}

@@ -50,7 +50,7 @@ func (c *Client) command(ctx context.Context, argv config.Argv, vars expand.Vars
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go stopIfFlooded(ctx, stop, stdout, stderr)
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...) //nolint:gosec // running the config's command is the purpose
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.config.Dir, stdout.File, stderr.File
 	cmd.Env = append(cmd.Environ(), c.options.Env...)
 	killWithGroup(cmd)

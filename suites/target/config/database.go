@@ -52,7 +52,7 @@ func (c *Config) database(vars expand.Vars) (Database, error) {
 		database.URL.Scheme = string(database.Dialect)
 		return database, nil
 	default:
-		return Database{}, errors.New("the database must start with postgres://, mysql:// or sqlite:")
+		return Database{}, errors.New("the database must start with postgres://, mysql:// or sqlite:PATH")
 	}
 }
 
@@ -82,21 +82,23 @@ func (v validator) checkDatabase() error {
 	return unlessUnread(err)
 }
 
-// checkSQL refuses a query whose variables cannot be bound. While the dialect is
-// unknown, any that accepts the query will do.
-func (v validator) checkSQL(a *Action) error {
+// possibleDialects is the database's own, or all while that is unknown.
+func (v validator) possibleDialects() []expand.Dialect {
+	if database, err := v.knownDatabase(); err == nil {
+		return []expand.Dialect{database.Dialect}
+	}
+	return []expand.Dialect{expand.SQLite, expand.MySQL, expand.Postgres}
+}
+
+// checkSQL refuses a query whose variables cannot be bound in any of the dialects.
+func (v validator) checkSQL(a *Action, possible []expand.Dialect) (err error) {
 	if !a.SQL.IsSet() {
 		return nil
 	}
 	if !v.Database.IsSet() {
 		return a.SQL.Pos.Errorf("sql needs the key database: postgres://…, mysql://… or sqlite:PATH")
 	}
-	candidates := []expand.Dialect{expand.SQLite, expand.MySQL, expand.Postgres}
-	database, err := v.knownDatabase()
-	if err == nil {
-		candidates = []expand.Dialect{database.Dialect}
-	}
-	for _, dialect := range candidates {
+	for _, dialect := range possible {
 		if _, err = a.SQL.SQL(dialect, sample(a.SQL)); unlessUnread(err) == nil {
 			return nil
 		}

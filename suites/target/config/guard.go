@@ -74,7 +74,7 @@ func knownURL(target *Text, fixed expand.Vars) (*url.URL, error) {
 		return nil, unlessUnread(target.locate(err))
 	}
 	if strings.HasPrefix(target.String(), "{{") && !strings.Contains(text, "://") {
-		return nil, nil //nolint:nilnil // not knowing yet is no error
+		return nil, nil
 	}
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/hookvet/hookvet/internal/expand"
@@ -61,7 +62,7 @@ func parse(name, dir string, data []byte, env environment) (*Config, error) {
 	}
 	lookup := env.recordedIn(c.env)
 	root.Substitute(lookup.substitute)
-	if err := root.Decode(c); err != nil {
+	if err := firstError(refuseShellVariables(root), root.Decode(c)); err != nil {
 		return nil, err
 	}
 	if err := c.parseJSONText(); err != nil {
@@ -75,6 +76,23 @@ func parse(name, dir string, data []byte, env environment) (*Config, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+var shellVariable = regexp.MustCompile(`^(Bearer )?\$[A-Z][A-Z0-9_]+$`)
+
+// refuseShellVariables catches "secret: $NAME", which would otherwise sign every
+// delivery with those very characters.
+func refuseShellVariables(node *yamlfile.Node) (err error) {
+	if !node.Quoted && shellVariable.MatchString(node.Text) {
+		return node.Errorf("the environment is read as ${NAME}, with braces; if this is plain text, put it in quotes")
+	}
+	for _, item := range node.Items {
+		err = firstError(err, refuseShellVariables(item))
+	}
+	for _, entry := range node.Entries {
+		err = firstError(err, refuseShellVariables(entry.Value))
+	}
+	return err
 }
 
 func (e environment) recordedIn(read map[string]string) environment {

@@ -64,8 +64,8 @@ func texts(target any) []*Text {
 		case kind == reflect.Pointer:
 			walk(value.Elem())
 		case kind == reflect.Struct:
-			for i := range value.NumField() {
-				walk(value.Field(i))
+			for _, field := range value.Fields() {
+				walk(field)
 			}
 		case kind == reflect.Slice:
 			for i := range value.Len() {

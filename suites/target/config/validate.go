@@ -33,8 +33,8 @@ type validator struct {
 func (c *Config) validate(linting bool) error {
 	v := validator{c, linting}
 	checks := []func() error{
-		v.checkEndpoint, v.checkServices, v.checkApp, v.checkListen, v.checkTiming, v.checkEffects, v.checkReadings,
-		v.checkKnownFailures, v.checkVariables, v.checkDatabase, v.checkActions, v.checkTargets,
+		v.checkVarSizes, v.checkEndpoint, v.checkServices, v.checkApp, v.checkListen, v.checkTiming, v.checkEffects,
+		v.checkReadings, v.checkKnownFailures, v.checkVariables, v.checkDatabase, v.checkActions, v.checkTargets,
 	}
 	for _, check := range checks {
 		if err := check(); err != nil {
@@ -143,7 +143,7 @@ func (v validator) checkApp() error {
 		return v.Pos("app").Errorf("env and replicas need app.run or app.image")
 	case app.Replicas < 1 || app.Replicas > maxReplicas || v.isZero("app", "replicas"):
 		return v.Pos("app", "replicas").Errorf("replicas must be from 1 to %d", maxReplicas)
-	case app.Replicas > 1 && len(app.Run) > 0 && !v.Uses(v.URL, "port"):
+	case app.Replicas > 1 && !v.Uses(v.URL, "port"):
 		return v.Pos("app", "replicas").Errorf("each replica gets its own port, so url must use {{port}}")
 	}
 	for _, variable := range app.Env {

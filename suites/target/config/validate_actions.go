@@ -83,8 +83,9 @@ func (v validator) checkReadings() error {
 }
 
 func (v validator) checkActions() error {
+	possible := v.possibleDialects()
 	for _, action := range v.allActions() {
-		if err := firstError(v.checkKind(action), checkOptions(action), checkHeaders(action.Headers), v.checkSQL(action)); err != nil {
+		if err := firstError(v.checkKind(action), checkOptions(action), checkHeaders(action.Headers), v.checkSQL(action, possible)); err != nil {
 			return err
 		}
 		for _, program := range append(texts(action.Save), texts(&action.JQ)...) {

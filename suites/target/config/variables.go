@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -27,7 +28,7 @@ func (c *Config) RunVariables(base expand.Vars) expand.Vars {
 		vars["secret"] = c.Secret
 	}
 	for _, v := range c.Vars {
-		if value, err := v.Value.Text(vars); err == nil {
+		if value, err := expandVar(v.Value, vars); err == nil {
 			vars[v.Name] = value
 		}
 	}
@@ -40,13 +41,39 @@ func (c *Config) SubjectVariables(base expand.Vars) (expand.Vars, error) {
 	vars := expand.Vars{}
 	maps.Copy(vars, base)
 	for _, v := range c.Vars {
-		value, err := v.Value.Text(vars)
+		value, err := expandVar(v.Value, vars)
 		if err != nil {
-			return nil, v.Value.locate(err)
+			return nil, err
 		}
 		vars[v.Name] = value
 	}
 	return vars, nil
+}
+
+// Vars can be built from each other, and so double in length with each line.
+const (
+	maxVars     = 256
+	maxVarBytes = 16 << 10
+)
+
+func expandVar(text Text, vars expand.Vars) (string, error) {
+	value, err := text.Text(vars)
+	if len(value) > maxVarBytes {
+		err = fmt.Errorf("a variable may be at most %d KiB long", maxVarBytes>>10)
+	}
+	return value, text.locate(err)
+}
+
+func (c *Config) checkVarSizes() error {
+	if len(c.Vars) > maxVars {
+		return c.Vars[maxVars].Pos.Errorf("vars may hold at most %d variables", maxVars)
+	}
+	samples := expand.Vars{}
+	for _, v := range c.Vars {
+		maps.Copy(samples, sample(v.Value))
+	}
+	_, err := c.SubjectVariables(samples)
+	return unlessUnread(err)
 }
 
 // Uses reports whether a part of the config uses a variable, directly or through
