@@ -1,0 +1,19 @@
+# Stand-ins for the official images, with the settings that the tests use.
+ARG BASE
+
+FROM $BASE AS postgres
+ENV LANG=C.UTF-8 PGDATA=/var/lib/postgresql/data
+RUN ln -s /usr/lib/postgresql/*/bin/* /usr/local/bin/ && install -d -o postgres /run/postgresql
+COPY postgres.sh /usr/local/bin/
+USER postgres
+WORKDIR /var/lib/postgresql
+ENTRYPOINT ["sh", "/usr/local/bin/postgres.sh"]
+CMD ["postgres"]
+
+FROM $BASE AS rabbitmq
+ENV LANG=C.UTF-8 HOME=/var/lib/rabbitmq RABBITMQ_LOGS=- PATH=/usr/lib/rabbitmq/bin:/usr/sbin:/usr/bin:/sbin:/bin
+# The guest account may then log in from outside the container.
+RUN echo 'loopback_users = none' >/etc/rabbitmq/rabbitmq.conf
+USER rabbitmq
+WORKDIR /var/lib/rabbitmq
+CMD ["rabbitmq-server"]

@@ -1,0 +1,44 @@
+.DEFAULT_GOAL := help
+.PHONY: help build test race lint conformance mutants soak flaws
+
+# Extra arguments for the target's own command, such as ARGS='-p --label-filter=drop'.
+ARGS ?=
+# The receiver that `make conformance` tests. Empty means the reference receiver.
+CONFIG ?=
+OUT ?= hookvet-report
+
+# The packages whose goroutines share state.
+CONCURRENT := ./internal/gate/... ./reports/history/... ./simulator ./simulator/proxy/... \
+	./suites ./suites/runner/... ./suites/target/... ./receiver/...
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/hookvet
+	CGO_ENABLED=0 go build -o bin/hookvet ./cmd/hookvet
+
+test: ## Run the tests; those that need Docker, a browser or another language skip without it
+	go test -skip '^TestConformance$$' ./... $(ARGS)
+
+race: ## Run the concurrent packages' tests under the race detector
+	go test -race -timeout 20m $(CONCURRENT) $(ARGS)
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	go tool -modfile=.ci/tools.mod golangci-lint run ./... $(ARGS)
+
+conformance: ## Run the Ginkgo suites on the reference receiver (needs Docker), or on CONFIG=path
+	HOOKVET_NO_SKIPS=1 HOOKVET_CONFIG="$(call from_root,$(CONFIG))" HOOKVET_OUT="$(call from_root,$(OUT))" \
+		go tool ginkgo --silence-skips $(ARGS) ./suites/conformance
+
+mutants: ## Take each protection out of the reference receiver, and expect its rule to fail (needs Docker)
+	HOOKVET_NO_SKIPS=1 go test -v -count=1 -timeout 30m ./suites/conformance/mutants -mutants $(ARGS)
+
+soak: ## Kill the reference receiver 100 times, and each service 10 times, under traffic (needs Docker)
+	HOOKVET_NO_SKIPS=1 go test -v -count=1 -timeout 60m ./suites/conformance/soak -kills=100 -restarts=10 $(ARGS)
+
+flaws: ## Run the catalog against every flaw and design of the practice receiver
+	go run ./cmd/hookvet/internal/flawmatrix $(ARGS)
+
+# A suite runs in its own folder. Unlike abspath, this keeps a path with spaces whole.
+from_root = $(if $1,$(if $(filter /%,$(firstword $1)),$1,$(CURDIR)/$1))
