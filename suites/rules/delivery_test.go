@@ -1,0 +1,90 @@
+package rules_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+func TestRejectsForgery(t *testing.T) {
+	attack := func(kind scenarios.Forgery, edits ...func(*history.Attempt)) *story {
+		return shop().scenario().settle().send("pay", append([]func(*history.Attempt){forged(kind)}, edits...)...)
+	}
+	genuine := func(s *story) *story { return s.quiet().change("pay").send("pay") }
+	forgedRefund := func() *story { return paid(shop()).settle().send("refund", forged(scenarios.WrongKey)) }
+	judgeCases(t, rules.RejectsForgery, []verdictCase{
+		{"refused", genuine(attack(scenarios.WrongKey)).see("PAID", 1).settle(), reports.Pass, ""},
+		{"believed", genuine(attack(scenarios.Unsigned).see("PAID", 1)).settle(), reports.Fail, "(unsigned) took effect"},
+		{"believed despite the answer", attack(scenarios.WrongKey).see("NEW", 1).quiet(), reports.Fail, "took effect"},
+		{"a forged refund revokes the ticket", forgedRefund().see("PAID", 0).quiet(), reports.Fail, "took effect"},
+		{"a forged refund sets an unlisted state", forgedRefund().see("RETURNED", 1).quiet(), reports.Fail, "RETURNED"},
+		{"the receiver's own progress meanwhile", forgedRefund().see("SHIPPED", 1).quiet().settle(), reports.Pass, ""},
+		{"it blocks the genuine event", genuine(attack(scenarios.WrongKey)).settle(), reports.Fail, "due once"},
+		{"acknowledged and ignored", attack(scenarios.WrongKey, status(http.StatusOK)).quiet(), reports.Warn, "answered 200"},
+		{"the verifier throws", attack(scenarios.Truncated, status(http.StatusInternalServerError)).quiet(), reports.Warn, "answered 500"},
+		{"a stale signature accepted", attack(scenarios.Stale).see("PAID", 1).quiet(), reports.Warn, "an hour ago"},
+		{"never looked at", attack(scenarios.WrongKey, status(http.StatusTooManyRequests)).quiet(), reports.Inconclusive, "429"},
+	})
+	all := []string{rules.RejectsForgery, rules.NoDuplicateEffect, rules.NoUnearnedEffect, rules.NoStateRegression}
+	if got := failed(genuine(attack(scenarios.Unsigned).see("PAID", 1)).see("PAID", 2).settle().finish().results(all...)); !slices.Equal(got, all[:1]) {
+		t.Errorf("a forgery that was believed broke %q, want only %s", got, all[0])
+	}
+}
+
+func TestAcceptsGenuine(t *testing.T) {
+	broken := status(http.StatusInternalServerError)
+	subscribed := func(c *history.Contract) { c.Subscribed = true }
+	excused := func(a *history.Attempt) { a.Excuse = "it cannot be processed" }
+	// The control gets through although its "extra" event is refused. The trial shows whether it does without.
+	refusing := func(ticketsWithout float64) *story {
+		s := bareShop().control(func(s *story) { s.change("pay").send("pay").send("extra", broken).see("PAID", 1).settle() })
+		s.begin(history.Begin{Scenario: "control", Role: history.Trial, Withheld: []string{"extra"}})
+		return paid(s.change("pay").send("pay").see("PAID", ticketsWithout).settle().finish()).send("extra", broken).settle()
+	}
+	judgeCases(t, rules.AcceptsGenuine, []verdictCase{
+		{"at once", paid(shop()).settle(), reports.Pass, ""},
+		{"on a retry", paid(shop()).send("pay", status(http.StatusConflict)).retry("pay").settle(), reports.Pass, ""},
+		{"a duplicate refused for good", paid(shop()).send("pay", again, broken).retry("pay", again, broken).settle(), reports.Fail, "a second copy of pay was never acknowledged"},
+		{"a forgery refused", paid(shop()).send("pay", forged(scenarios.WrongKey)).settle(), reports.Pass, ""},
+		{"a malformed event refused", paid(shop()).send("pay", broken, excused).settle(), reports.Warn, "cannot be processed"},
+		{"a type that no control had", paid(shop()).send("dispute", broken).settle(), reports.Warn, "no clean story needs"},
+		{"the same, subscribed to", paid(shop(subscribed)).send("dispute", broken).settle(), reports.Fail, "dispute"},
+		{"a type that the receiver can do without", refusing(1), reports.Warn, "no clean story needs"},
+		{"a type that it acts on and yet refuses", refusing(0), reports.Fail, "extra"},
+		{"throttled", paid(shop()).send("pay", status(http.StatusTooManyRequests)).settle(), reports.Inconclusive, "timing.rate"},
+		{"down", paid(shop()).send("pay", status(0)).settle(witness(history.Unreachable)), reports.Inconclusive, "no longer takes"},
+	})
+}
+
+func TestFastAck(t *testing.T) {
+	took := func(d time.Duration) func(*history.Attempt) { return func(a *history.Attempt) { a.Took = d } }
+	cold := func(a *history.Attempt) { a.Cold = true }
+	crowded := shop().begin(history.Begin{Scenario: "test"})
+	judgeCases(t, rules.FastAck, []verdictCase{
+		{"inside the budget", paid(shop()).send("pay", took(400*time.Millisecond)), reports.Pass, "40.0% of the 1s budget"},
+		{"past it", paid(shop()).send("pay", took(1001*time.Millisecond)), reports.Fail, "1s budget"},
+		{"the first request after a start", paid(shop()).send("pay", took(time.Minute), cold), reports.Pass, ""},
+		{"under our own load", crowded.change("pay").send("pay", took(time.Minute)), reports.Skipped, ""},
+	})
+}
+
+func TestHandshake(t *testing.T) {
+	answers := func(right string, wrongStatus int) *story {
+		s := shop().scenario()
+		s.add(&history.Record{Handshake: &history.Handshake{RightToken: true, Challenge: "123", Status: http.StatusOK, Reply: right}})
+		return s.add(&history.Record{Handshake: &history.Handshake{Challenge: "456", Status: wrongStatus, Reply: "456"}})
+	}
+	judgeCases(t, rules.Handshake, []verdictCase{
+		{"right", answers("123", http.StatusForbidden), reports.Pass, ""},
+		{"no echo", answers("OK", http.StatusForbidden), reports.Fail, "not 200 with the challenge"},
+		{"any token", answers("123", http.StatusOK), reports.Fail, "wrong token"},
+		{"in quotes", answers(`"123"`, http.StatusForbidden), reports.Warn, "echoed as"},
+		{"down", answers("123", 0), reports.Inconclusive, "no answer"},
+	})
+}

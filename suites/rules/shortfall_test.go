@@ -1,0 +1,110 @@
+package rules_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+func ignored(s *story) *story { return s.scenario().change("pay").send("pay") }
+
+func TestNoLostEffect(t *testing.T) {
+	unsimulated := &history.Record{Call: &history.Call{Method: "GET", Path: "/v1/tax", Status: 404, Unsimulated: true}}
+	judgeCases(t, rules.NoLostEffect, []verdictCase{
+		{"it happened", paid(shop()).settle(), reports.Pass, ""},
+		{"it did not", ignored(shop()).settle(), reports.Fail, "ticket happened 0 times, but was due once"},
+		{"it was undone", paid(shop()).see("PAID", 0).settle(), reports.Fail, "due once"},
+		{"still due after a partial refund", ignored(shop()).change("refund", amount(300)).settle(), reports.Fail, "due once"},
+		{"not due after a full refund", ignored(shop()).change("refund").settle(), reports.Pass, ""},
+		{"due at a settle before the refund", ignored(shop()).settle().change("refund").settle(), reports.Fail, "due once"},
+		{"brought only by a second copy", ignored(shop()).settle().send("pay", again).see("PAID", 1).settle(), reports.Fail, "due once"},
+		{"brought only by the sweep", ignored(shop()).settle().checkpoint(history.Revisited).see("PAID", 1).checkpoint(history.Swept), reports.Warn, "only the sweep"},
+		{"not even by the sweep", ignored(shop()).settle().checkpoint(history.Revisited).checkpoint(history.Swept), reports.Fail, "due once"},
+		{"merely behind", ignored(shop()).settle().see("PAID", 1).checkpoint(history.Revisited), reports.Inconclusive, "raise timing.settle"},
+		{"throttled", shop().scenario().change("pay").send("pay", status(http.StatusTooManyRequests)).settle(), reports.Inconclusive, "timing.rate"},
+		{"down", ignored(shop()).settle(witness(history.Unreachable)), reports.Inconclusive, "no longer takes"},
+		{"acknowledging but stalled", ignored(shop()).settle(witness(history.Stalled)), reports.Fail, "completes none"},
+		{"after a call that is not simulated", ignored(shop()).add(unsimulated).settle(), reports.Inconclusive, "GET /v1/tax"},
+	})
+}
+
+func TestRightAmounts(t *testing.T) {
+	recorded := func(paid, refunded float64) func(*history.Reading) {
+		return func(r *history.Reading) {
+			r.Amounts = map[string]float64{history.PaidAmount: paid, history.RefundedAmount: refunded}
+		}
+	}
+	books := func() *story {
+		s := bareShop(func(c *history.Contract) { c.Facts = []string{history.PaidAmount, history.RefundedAmount} })
+		return s.control(func(s *story) {
+			s.change("pay").change("refund", amount(300)).see("PAID", 1).read(recorded(1000, 300)).settle()
+		})
+	}
+	twoRefunds := func() *story { return paid(books()).change("refund", amount(300)).change("refund", amount(200)) }
+	judgeCases(t, rules.RightAmounts, []verdictCase{
+		{"right", twoRefunds().read(recorded(1000, 500)).settle(), reports.Pass, ""},
+		{"paid is kept net of refunds", twoRefunds().read(recorded(500, 500)).settle(), reports.Pass, ""},
+		{"running totals added up", twoRefunds().read(recorded(1000, 800)).settle(), reports.Fail, "refunded_amount is 800, but the provider's is 500"},
+		{"divided by a hundred", paid(books()).read(recorded(10, 0)).settle(), reports.Fail, "paid_amount is 10"},
+		{"missing with the whole event", ignored(books()).settle(), reports.Skipped, "did not take effect"},
+	})
+}
+
+func TestReconciles(t *testing.T) {
+	dropped := func(edits ...func(*history.Contract)) *story { return shop(edits...).scenario().change("pay") }
+	sweep := func(problem string) *history.Record {
+		return &history.Record{Action: &history.Action{Name: history.SweepAction, Error: problem}}
+	}
+	judgeCases(t, rules.Reconciles, []verdictCase{
+		{"found", dropped().add(sweep("")).see("PAID", 1).settle(), reports.Pass, ""},
+		{"not found", dropped().add(sweep("")).settle(), reports.Fail, "due once"},
+		{"the state without the effect", dropped().add(sweep("")).see("PAID", 0).settle(), reports.Fail, "ticket"},
+		{"the sweep cannot be run", dropped().add(sweep("404")).settle(), reports.Inconclusive, "the sweep failed: 404"},
+		{"no sweep", dropped(func(c *history.Contract) { c.Sweeps = false }).settle(told(0)), reports.Warn, "lost for good"},
+		{"no sweep and nobody to ask", dropped(func(c *history.Contract) { c.Sweeps, c.Lookup = false, false }).send("pay").see("PAID", 1).settle(), reports.Pass, "late retry"},
+	})
+}
+
+func TestDurableAck(t *testing.T) {
+	judgeCases(t, rules.DurableAck, []verdictCase{
+		{"survived", ignored(shop()).fault(history.Crash, "").see("PAID", 1).settle(), reports.Pass, ""},
+		{"lost", ignored(shop()).fault(history.Crash, "").settle(), reports.Fail, "due once"},
+		{"the kill came too late", paid(shop()).fault(history.Crash, "the kill took 2s").settle(), reports.Skipped, "the kill took 2s"},
+		{"slow to recover", ignored(shop()).fault(history.Outage, "").settle().see("PAID", 1).checkpoint(history.Revisited), reports.Inconclusive, "timing.recover"},
+	})
+}
+
+func TestOneCauseBreaksOneRule(t *testing.T) {
+	pay := scenarios.Change{Verb: scenarios.Pay}
+	for rule, steps := range map[string][]scenarios.Step{
+		rules.Reconciles:     {pay, scenarios.Drop{Events: []string{"pay"}}},
+		rules.DurableAck:     {pay, scenarios.Crash{At: scenarios.AtAck}},
+		rules.RejectsForgery: {scenarios.Deliver{Events: []string{"pay"}, Forge: scenarios.WrongKey}, pay},
+	} {
+		got := failed(ignored(shop()).settle().finish().results(rules.For(scenarios.Scenario{Steps: steps})...))
+		if !slices.Equal(got, []string{rule}) {
+			t.Errorf("an event that went missing broke %q, want only %s", got, rule)
+		}
+	}
+}
+
+func TestAnUnfinishedPlayPassesNothing(t *testing.T) {
+	results := paid(shop()).see("PAID", 2).results(rules.NoDuplicateEffect, rules.NoStateRegression, rules.NoLostEffect)
+	for i, want := range []reports.Verdict{reports.Fail, reports.Inconclusive, reports.Inconclusive} {
+		if results[i].Verdict != want {
+			t.Errorf("%s is %s, want %s", results[i].Rule, results[i].Verdict, want)
+		}
+	}
+}
+
+func TestADamagedHistoryDecidesNothing(t *testing.T) {
+	judgeCases(t, rules.NoLostEffect, []verdictCase{
+		{"an impossible change", shop().scenario().change("capture").settle(), reports.Inconclusive, "impossible"},
+		{"more told than happened", paid(shop()).settle(told(7)), reports.Inconclusive, "impossible"},
+	})
+}

@@ -1,0 +1,205 @@
+package rules_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+var epoch = time.Date(2026, 5, 4, 12, 0, 0, 0, time.UTC)
+
+const lags = 250 * time.Millisecond
+
+// A story writes a history by hand, ten milliseconds to a record.
+type story struct {
+	run      *history.Run
+	records  []*history.Record
+	now      time.Time
+	play     int
+	changes  int
+	delivery int
+	reading  history.Reading
+}
+
+func values(texts ...string) []*string {
+	var all []*string
+	for _, text := range texts {
+		all = append(all, &text)
+	}
+	return all
+}
+
+// shop starts the history of a receiver with a ticket and a state, after a control that shows both.
+func shop(edits ...func(*history.Contract)) *story {
+	return bareShop(edits...).control(func(s *story) { s.change("pay").send("pay").see("PAID", 1).settle() })
+}
+
+func bareShop(edits ...func(*history.Contract)) *story {
+	run := &history.Run{Format: history.Format, Subject: string(scenarios.Payment), Contract: history.Contract{
+		Effects: []history.Effect{{Name: "ticket", When: "paid"}},
+		States: map[string][]*string{
+			"pending": values("NEW"), "authorized": values("HELD"), "failed": values("FAILED"), "canceled": values("CANCELED"),
+			"paid": values("PAID", "SHIPPED"), "refunded": values("REFUNDED"),
+		},
+		Setup: true, Signed: true, Signs: true, Lookup: true, Sweeps: true, Ack: time.Second, Settle: time.Second, Tick: time.Second,
+	}}
+	for _, edit := range edits {
+		edit(&run.Contract)
+	}
+	s := &story{run: run, now: epoch}
+	return s.add(&history.Record{Run: run})
+}
+
+func (s *story) add(r *history.Record) *story {
+	s.now = s.now.Add(10 * time.Millisecond)
+	r.Seq, r.At, r.Play = len(s.records)+1, s.now, s.play
+	if r.Begin == nil && r.Finish == nil && r.Fault == nil && r.Handshake == nil && r.Action == nil {
+		r.Subject = s.play
+	}
+	s.records = append(s.records, r)
+	return s
+}
+
+func (s *story) begin(begin history.Begin) *story {
+	s.play, s.changes, s.reading = s.play+1, 0, history.Reading{}
+	s.add(&history.Record{Begin: &begin})
+	s.add(&history.Record{Open: &history.Open{Order: "ord", Amount: 1000, Currency: "usd", CreatedAt: s.now.Add(-time.Hour)}})
+	return s.see("NEW", 0)
+}
+
+func (s *story) finish() *story { return s.add(&history.Record{Finish: &history.Finish{}}) }
+
+func (s *story) control(play func(*story)) *story {
+	play(s.begin(history.Begin{Scenario: "control", Role: history.Control}))
+	return s.finish()
+}
+
+// scenario begins the play that the test is about.
+func (s *story) scenario() *story { return s.begin(history.Begin{Scenario: "test", Alone: true}) }
+
+func (s *story) change(verb string, edits ...func(*history.Change)) *story {
+	change := &history.Change{Label: verb, Verb: verb, Time: s.now.Add(-time.Hour + time.Duration(s.changes+1)*time.Minute).Truncate(time.Second)}
+	for _, edit := range edits {
+		edit(change)
+	}
+	s.changes++
+	return s.add(&history.Record{Change: change})
+}
+
+func amount(minor int64) func(*history.Change) { return func(c *history.Change) { c.Amount = minor } }
+
+func on(label string) func(*history.Change) { return func(c *history.Change) { c.On = label } }
+
+// send records an acknowledged delivery of an event whose type is the change's label.
+func (s *story) send(label string, edits ...func(*history.Attempt)) *story {
+	s.delivery++
+	a := &history.Attempt{
+		Delivery: s.delivery, Try: 1, Events: []history.Event{{ID: "evt_" + label, Type: label, Change: label}},
+		Sent: s.now, Took: time.Millisecond, Status: http.StatusOK, Acked: true,
+	}
+	for _, edit := range edits {
+		edit(a)
+	}
+	return s.add(&history.Record{Attempt: a})
+}
+
+// retry records another try of the latest delivery.
+func (s *story) retry(label string, edits ...func(*history.Attempt)) *story {
+	s.delivery--
+	return s.send(label, append(edits, func(a *history.Attempt) { a.Try = 2 })...)
+}
+
+func status(code int) func(*history.Attempt) {
+	return func(a *history.Attempt) { a.Status, a.Acked = code, code/100 == 2 }
+}
+
+func forged(kind scenarios.Forgery) func(*history.Attempt) {
+	return func(a *history.Attempt) { a.Forge, a.Status, a.Acked = string(kind), http.StatusBadRequest, false }
+}
+
+func again(a *history.Attempt) { a.Repeat = true }
+
+func (s *story) see(state string, tickets float64) *story {
+	return s.read(func(r *history.Reading) {
+		r.State, r.Effects = &state, map[string]float64{"ticket": tickets}
+	})
+}
+
+// read records the last reading again, with some changes.
+func (s *story) read(edit func(*history.Reading)) *story {
+	s.reading.Errors = nil
+	edit(&s.reading)
+	reading := s.reading
+	return s.add(&history.Record{Reading: &reading})
+}
+
+func (s *story) checkpoint(kind history.CheckpointKind, edits ...func(*history.Checkpoint)) *story {
+	c := &history.Checkpoint{Kind: kind, Told: s.changes, Witness: history.Through}
+	for _, edit := range edits {
+		edit(c)
+	}
+	return s.add(&history.Record{Checkpoint: c})
+}
+
+func (s *story) settle(edits ...func(*history.Checkpoint)) *story {
+	return s.checkpoint(history.Settled, edits...)
+}
+
+func (s *story) quiet() *story { return s.checkpoint(history.Quiet) }
+
+func witness(t history.Testimony) func(*history.Checkpoint) {
+	return func(c *history.Checkpoint) { c.Witness = t }
+}
+
+func told(n int) func(*history.Checkpoint) { return func(c *history.Checkpoint) { c.Told = n } }
+
+func (s *story) fault(kind history.FaultKind, missed string) *story {
+	return s.add(&history.Record{Fault: &history.Fault{Kind: kind, Began: s.now, Missed: missed, Lags: lags}})
+}
+
+func (s *story) pause(d time.Duration) *story {
+	s.now = s.now.Add(d)
+	return s
+}
+
+// results judges the scenario under test by the given rules, the first being its aim.
+func (s *story) results(names ...string) []reports.Result {
+	s.run.Scenarios = []history.Scenario{{Name: "test", Rules: names}}
+	return rules.Judge(history.New(s.records...)).Results
+}
+
+// A verdictCase is one history, and what one rule must make of it.
+type verdictCase struct {
+	name  string
+	story *story
+	want  reports.Verdict
+	// says is a part of the message.
+	says string
+}
+
+func judgeCases(t *testing.T, rule string, cases []verdictCase) {
+	t.Helper()
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			results := c.story.finish().results(rule)
+			if len(results) != 1 || results[0].Verdict != c.want || !strings.Contains(results[0].Message, c.says) {
+				t.Errorf("%s gave %+v, want %s saying %q", rule, results, c.want, c.says)
+			}
+		})
+	}
+}
+
+func failed(results []reports.Result) []string {
+	var names []string
+	for _, r := range slices.DeleteFunc(results, func(r reports.Result) bool { return r.Verdict != reports.Fail }) {
+		names = append(names, r.Rule)
+	}
+	return names
+}
