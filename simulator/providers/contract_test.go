@@ -67,10 +67,11 @@ func newContract(t *testing.T, name, flow string) *contract {
 			settings.Options[option] = value
 		}
 	}
-	for option, value := range map[string]string{"livemode": "true", "account": "acct_1Example"} {
-		if _, known := defaults.Traits().Options[option]; known {
-			settings.Options[option] = value
-		}
+	if settings.Options["livemode"] != "" {
+		settings.Options["livemode"] = "true"
+	}
+	if name == "stripe" {
+		settings.Options["account"] = "acct_1Example"
 	}
 	c := &contract{Stage: stage.New(t, named(name), settings), name: name}
 	c.traits = c.Traits()

@@ -12,6 +12,7 @@ import (
 	"github.com/hookvet/hookvet/internal/yamlfile"
 	"github.com/hookvet/hookvet/simulator"
 	"github.com/hookvet/hookvet/simulator/providers/internal/providerfile"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 	"github.com/hookvet/hookvet/simulator/providers/paypal"
 	"github.com/hookvet/hookvet/simulator/providers/twilio"
 	"github.com/hookvet/hookvet/simulator/providers/whatsapp"
@@ -102,6 +103,9 @@ func Lint(path string, data []byte) error {
 
 // Schema returns the JSON Schema of a provider file, for editors.
 func Schema() []byte { return providerfile.Schema() }
+
+// Decimals is how many digits of an amount in minor units follow the point, by ISO 4217.
+func Decimals(currency string) int { return wire.Decimals(currency) }
 
 func find(name string) (builtIn, bool) {
 	i := slices.IndexFunc(builtIns, func(b builtIn) bool { return yamlfile.Fold(b.name) == yamlfile.Fold(name) })

@@ -49,22 +49,11 @@ func (f timeFormat) write(at time.Time) any {
 var amountFormats = map[string]func(minor int64, currency string) json.Number{
 	"minor": func(minor int64, _ string) json.Number { return json.Number(strconv.FormatInt(minor, 10)) },
 	"major": func(minor int64, currency string) json.Number {
-		decimals := decimalsOf(currency)
+		decimals := wire.Decimals(currency)
 		digits := fmt.Sprintf("%0*d", decimals+1, minor)
 		point := len(digits) - decimals
 		return json.Number(strings.TrimSuffix(digits[:point]+"."+digits[point:], "."))
 	},
-}
-
-// decimalsOf follows ISO 4217.
-func decimalsOf(currency string) int {
-	switch strings.ToLower(currency) {
-	case "bif", "clp", "djf", "gnf", "isk", "jpy", "kmf", "krw", "pyg", "rwf", "ugx", "vnd", "vuv", "xaf", "xof", "xpf":
-		return 0
-	case "bhd", "iqd", "jod", "kwd", "lyd", "omr", "tnd":
-		return 3
-	}
-	return 2
 }
 
 var caseFormats = map[string]func(string) string{"upper": strings.ToUpper, "lower": strings.ToLower}

@@ -1,0 +1,143 @@
+package providerfile_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/internal/yamlfile"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/providerfile"
+	"github.com/hookvet/hookvet/simulator/providers/internal/stage"
+)
+
+// least is a whole provider file, of two lines.
+const least = "changes: {pay: paid}\nbody: {order: {{order}}}\n"
+
+func opener(text string) stage.Opener {
+	return func(settings simulator.Settings) (simulator.Provider, error) {
+		file, err := providerfile.Parse("gateway.yaml", []byte(text))
+		if err != nil {
+			return nil, err
+		}
+		return file.Open(settings)
+	}
+}
+
+func TestMistakesNameTheirLine(t *testing.T) {
+	const payment = "objects: {payment: {id: {{payment_id}}}}\n"
+	for added, want := range map[string]string{
+		"signatur: {}":                           `did you mean "signature"?`,
+		"times: iso":                             "expected one of: datetime,",
+		"ids: {payment_id: pay_123}":             "pay_<14 letters>",
+		"ids: {payment_id: <4 digits>}":          "from 12 to 18",
+		"states: {piad: {}}":                     `did you mean "paid"?`,
+		"flows: {a: {refnud: x}}":                `did you mean "refund"?`,
+		"flows: {a: {cancel from nowhere: x}}":   `unknown state "nowhere"`,
+		"account: shop":                          `unknown option "shop"`,
+		"ack: {statuses: 2000}":                  "from 200 to 599",
+		"objects: {a: {{amout}}}":                `did you mean "amount"?`,
+		"objects: {a: {{amount.cents}}}":         "expected one of: major, minor",
+		"objects: {a: {{secret}}}":               "{{secret}} has no value here",
+		"objects: {a: {{sent_at}}}":              "{{sent_at}} has no value here",
+		"objects: {a: [{{b}}], b: [{{a}}]}":      "is part of its own value",
+		"objects: {refund: {{refunds}}}":         "is part of its own value",
+		"objects: {a: {{refunds}}}":              "needs an object named refund",
+		"objects: {amount: 1}":                   "choose another name",
+		"objects: {a: ${HOME}}":                  "does not read the environment",
+		"headers: {X-Key: {{secret}}}":           "{{secret}} has no value here",
+		`headers: {"a b": 1}`:                    "cannot be the name of a header",
+		"batch: {items: []}":                     "must hold {{events}}",
+		"sparse: [nothing.note]":                 `unknown object "nothing"`,
+		"large: {field: body.a, bytes: 9999999}": "to 4 MiB",
+
+		"signature: {algorithm: hmac-sha256}":                      "exactly one of header, field and query",
+		"signature: {algorithm: sha265, header: S}":                `did you mean "sha256"?`,
+		"signature: {algorithm: sha256, header: S}":                "must hold {{secret}}",
+		"signature: {algorithm: hmac-md5, field: s}":               "cannot cover the whole body",
+		"signature: {algorithm: hmac-md5, header: S, value: v1}":   "must hold {{signature}}",
+		"signature: {algorithm: hmac-md5, header: S, time: years}": `unknown time format "years"`,
+
+		"api: {hosts: https://api.example.com}":                                            "a bare name",
+		"api: {endpoints: {/payments: {reply: 1}}}":                                        "GET or POST and a path",
+		"api: {endpoints: {GET /a: {}}}":                                                   "needs get, list or a fixed reply",
+		"api: {endpoints: {GET /a: {get: payment}}}":                                       `unknown object "payment"`,
+		`api: {endpoints: {"GET /{a}": {reply: 1}, "GET /{b}": {reply: 1}}}`:               "cannot be told from an earlier",
+		payment + `api: {endpoints: {"GET /{id}": {get: payment}}}`:                        `unknown variable "id"`,
+		payment + "api: {endpoints: {GET /a: {get: payment}}}":                             "get needs a {parameter}",
+		payment + "api: {endpoints: {GET /a: {list: payment, reply: {{amount}}}}}":         "{{amount}} has no value here",
+		payment + "api: {endpoints: {GET /a: {list: payment, since: {from: yesterday}}}}":  `unknown time "yesterday"`,
+		payment + `api: {endpoints: {"GET /{order}": {get: payment, states: [finished]}}}`: `unknown state "finished"`,
+	} {
+		_, err := opener(least + added)(simulator.Settings{})
+		var mistake *yamlfile.Error
+		if assert.ErrorAs(t, err, &mistake, added) {
+			assert.Equal(t, 3+strings.Count(added, "\n"), mistake.Pos.Line, added)
+			assert.Contains(t, err.Error(), want, added)
+		}
+	}
+}
+
+func TestAFileMustSendSomething(t *testing.T) {
+	_, err := opener("changes: {pay: []}\nbody: {}")(simulator.Settings{})
+	assert.ErrorContains(t, err, "no change sends an event")
+}
+
+func TestTemplatesCannotMultiplyWithoutLimit(t *testing.T) {
+	var file strings.Builder
+	file.WriteString(least + "objects:\n  a0: x\n")
+	for i := range 40 {
+		fmt.Fprintf(&file, "  a%d: \"{{a%d}}{{a%[2]d}}\"\n", i+1, i)
+	}
+	_, err := opener(file.String())(simulator.Settings{})
+	assert.ErrorContains(t, err, "more than the limit of 1 MiB")
+}
+
+func TestWrongSettingsNameTheirKey(t *testing.T) {
+	open := opener(least + "options: {unit: [a, b]}\nsignature: {algorithm: hmac-sha256, key: hex, header: S}")
+	for key, settings := range map[string]simulator.Settings{
+		"options.unit": {Options: map[string]string{"unit": "c"}},
+		"secret":       {Secret: "not-hex-and-private"},
+	} {
+		_, err := open(settings)
+		var wrong *simulator.SettingError
+		require.ErrorAs(t, err, &wrong)
+		assert.Equal(t, key, wrong.Key)
+		assert.NotContains(t, err.Error(), "private")
+	}
+}
+
+func TestSchemaDescribesTheFile(t *testing.T) {
+	schema := providerfile.Schema()
+	require.True(t, json.Valid(schema))
+	assert.Equal(t, `["body"]`, stage.At(schema, "$defs.File.required"))
+	assert.Contains(t, stage.At(schema, "$defs.signature.properties.algorithm"), "hmac-sha512")
+}
+
+// FuzzParse checks that a file is either refused, or plays without a panic.
+func FuzzParse(f *testing.F) {
+	paths, err := filepath.Glob("../../builtin/*.yaml")
+	require.NoError(f, err)
+	require.NotEmpty(f, paths)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(string(text))
+	}
+	f.Add(least)
+	f.Add(noEventID)
+	f.Add(batching)
+	f.Fuzz(func(t *testing.T, text string) {
+		provider, err := opener(text)(simulator.Settings{})
+		if err != nil {
+			return
+		}
+		exercise(t, provider, text)
+	})
+}

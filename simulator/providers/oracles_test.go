@@ -1,0 +1,202 @@
+package providers_test
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/hmac"
+	"crypto/rsa"
+	"crypto/sha256"
+	"crypto/sha512"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"hash/crc32"
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	razorpay "github.com/razorpay/razorpay-go/utils"
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	twilio "github.com/twilio/twilio-go/client"
+
+	"github.com/hookvet/hookvet/internal/needs"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/stage"
+)
+
+// deliveries seals every kind of event of a flow, genuinely and then in each
+// forged way, and says which requests a verifier must accept.
+func deliveries(s *stage.Stage) (requests []simulator.Request, genuine []bool) {
+	changes := happyStories[s.Traits().Subject]
+	if s.Traits().Subject == scenarios.Payment {
+		changes = append(slices.Clone(changes), stage.Refund(30), scenarios.Change{Verb: scenarios.Dispute})
+	}
+	story, events := s.Play(changes...)
+	for _, variant := range []scenarios.Variant{scenarios.UnknownType, scenarios.Malformed, scenarios.Sparse, scenarios.Large} {
+		unusual, _ := s.Render(story, simulator.Style{Variant: variant})
+		events = append(events, unusual...)
+	}
+	for _, event := range events {
+		retry := s.Sealing()
+		retry.Retry = 2
+		requests, genuine = append(requests, s.Request(event), s.Seal([]simulator.Event{event}, retry)), append(genuine, true, true)
+	}
+	for _, forge := range []func(*simulator.Sealing){
+		func(s *simulator.Sealing) { s.Keys = nil },
+		func(s *simulator.Sealing) { s.Keys = []string{""} },
+		func(s *simulator.Sealing) { s.Keys = []string{"abcdef12"} },
+		func(s *simulator.Sealing) { s.Alter = func(signature string) string { return signature[:12] } },
+	} {
+		sealing := s.Sealing()
+		forge(&sealing)
+		requests, genuine = append(requests, s.Seal(events[:1], sealing)), append(genuine, false)
+	}
+	return requests, genuine
+}
+
+type verifier func(t *testing.T, s *stage.Stage, r simulator.Request) bool
+
+// Where a provider has no SDK with a verifier, this one follows its documentation.
+var verifiers = map[string]verifier{
+	"standard-webhooks": func(t *testing.T, s *stage.Stage, r simulator.Request) bool {
+		webhook, err := standardwebhooks.NewWebhook(s.Secret)
+		require.NoError(t, err)
+		return webhook.Verify(r.Body, r.Header) == nil
+	},
+	"razorpay": func(_ *testing.T, s *stage.Stage, r simulator.Request) bool {
+		return razorpay.VerifyWebhookSignature(string(r.Body), r.Header.Get("X-Razorpay-Signature"), s.Secret)
+	},
+	"twilio":        verifyTwilio,
+	"twilio/status": verifyTwilio,
+	"paystack": func(_ *testing.T, s *stage.Stage, r simulator.Request) bool {
+		mac := hmac.New(sha512.New, []byte(s.Secret))
+		mac.Write(r.Body)
+		return r.Header.Get("X-Paystack-Signature") == hex.EncodeToString(mac.Sum(nil))
+	},
+	"whatsapp":        verifyMeta,
+	"whatsapp/status": verifyMeta,
+	"paypal": func(t *testing.T, s *stage.Stage, r simulator.Request) bool {
+		byCertificate := verifyPayPalCertificate(t, s, r)
+		assert.Equal(t, byCertificate, verifyPayPalPostback(t, s, r), "PayPal's two ways must agree")
+		return byCertificate
+	},
+}
+
+func verifyTwilio(_ *testing.T, s *stage.Stage, r simulator.Request) bool {
+	validator := twilio.NewRequestValidator(s.Secret)
+	return validator.ValidateBody(stage.Endpoint, r.Body, r.Header.Get("X-Twilio-Signature"))
+}
+
+func verifyMeta(_ *testing.T, s *stage.Stage, r simulator.Request) bool {
+	mac := hmac.New(sha256.New, []byte(s.Secret))
+	mac.Write(r.Body)
+	return r.Header.Get("X-Hub-Signature-256") == fmt.Sprintf("sha256=%x", mac.Sum(nil))
+}
+
+func verifyPayPalCertificate(t *testing.T, s *stage.Stage, r simulator.Request) bool {
+	path, ok := strings.CutPrefix(r.Header.Get("Paypal-Cert-Url"), "https://api.paypal.com")
+	require.True(t, ok)
+	block, _ := pem.Decode(s.Get(path))
+	certificate, err := x509.ParseCertificate(block.Bytes)
+	require.NoError(t, err)
+	digest := sha256.Sum256([]byte(strings.Join([]string{
+		r.Header.Get("Paypal-Transmission-Id"), r.Header.Get("Paypal-Transmission-Time"), s.Secret, fmt.Sprint(crc32.ChecksumIEEE(r.Body)),
+	}, "|")))
+	signature, _ := base64.StdEncoding.DecodeString(r.Header.Get("Paypal-Transmission-Sig"))
+	return rsa.VerifyPKCS1v15(certificate.PublicKey.(*rsa.PublicKey), crypto.SHA256, digest[:], signature) == nil
+}
+
+// verifyPayPalPostback encodes the event again, with other spacing and escapes, as receivers do.
+func verifyPayPalPostback(t *testing.T, s *stage.Stage, r simulator.Request) bool {
+	var event any
+	require.NoError(t, json.Unmarshal(r.Body, &event))
+	postback, err := json.MarshalIndent(map[string]any{
+		"auth_algo": r.Header.Get("Paypal-Auth-Algo"), "cert_url": r.Header.Get("Paypal-Cert-Url"),
+		"transmission_id": r.Header.Get("Paypal-Transmission-Id"), "transmission_time": r.Header.Get("Paypal-Transmission-Time"),
+		"transmission_sig": r.Header.Get("Paypal-Transmission-Sig"), "webhook_id": s.Secret, "webhook_event": event,
+	}, "", " ")
+	require.NoError(t, err)
+	_, reply := s.Call("POST /v1/notifications/verify-webhook-signature", string(postback))
+	assert.Zero(t, s.Writes())
+	return stage.At(reply, "verification_status") == "SUCCESS"
+}
+
+func TestIndependentVerifiersAcceptOnlyGenuineDeliveries(t *testing.T) {
+	for name, verify := range verifiers {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			provider, flow, _ := strings.Cut(name, "/")
+			s := stage.New(t, named(provider), simulator.Settings{Flow: flow})
+			requests, genuine := deliveries(s)
+			for i, request := range requests {
+				assert.Equal(t, genuine[i], verify(t, s, request), "%v %s", request.Header, request.Body)
+			}
+			swapped := requests[0]
+			swapped.Body = requests[2].Body
+			assert.False(t, verify(t, s, swapped), "one event's signature on another's body")
+		})
+	}
+}
+
+func TestOfficialNodeSDKs(t *testing.T) {
+	node := needs.Program(t, "node")
+	if _, err := os.Stat("testdata/sdks/node_modules"); err != nil {
+		needs.Missing(t, "the providers' SDKs: npm ci --prefix simulator/providers/testdata/sdks")
+	}
+	for name, want := range map[string]struct {
+		verifies bool
+		read     []string
+	}{
+		"adyen":       {verifies: true},
+		"mercadopago": {verifies: true},
+		"square":      {verifies: true, read: []string{"COMPLETED", "3000", "COMPLETED", "5"}},
+		"mollie":      {read: []string{"paid", "30.00", "1", "5"}},
+		"paypal":      {read: []string{"PARTIALLY_REFUNDED", "100.00", "30.00"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := stage.New(t, named(name), simulator.Settings{})
+			requests, genuine := deliveries(s)
+			var story *simulator.Story
+			for range 4 {
+				story, _ = s.Play(stage.Pay, stage.Refund(30))
+			}
+			accepted, read := askNode(t, node, s, requests, s.IDs(story.Subject, 0))
+			assert.Equal(t, want.read, read)
+			if want.verifies {
+				assert.Equal(t, genuine, accepted)
+			}
+		})
+	}
+}
+
+func askNode(t *testing.T, node string, s *stage.Stage, requests []simulator.Request, ids map[string]string) ([]bool, []string) {
+	endpoint, _ := url.Parse(stage.Endpoint)
+	var shown []any
+	for _, r := range requests {
+		shown = append(shown, map[string]any{"url": r.Address(endpoint).String(), "headers": r.Header, "body": string(r.Body)})
+	}
+	question, err := json.Marshal(map[string]any{"provider": s.Traits().Name, "api": s.URL, "secret": s.Secret, "requests": shown, "ids": ids})
+	require.NoError(t, err)
+
+	var complaints bytes.Buffer
+	command := exec.CommandContext(t.Context(), node, "testdata/sdks/oracle.cjs")
+	command.Env, command.Stdin, command.Stderr = []string{}, bytes.NewReader(question), &complaints
+	output, err := command.Output()
+	require.NoError(t, err, complaints.String())
+	var answer struct {
+		Accepted []bool
+		Read     []string
+	}
+	require.NoError(t, json.Unmarshal(output, &answer))
+	return answer.Accepted, answer.Read
+}

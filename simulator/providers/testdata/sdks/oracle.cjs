@@ -1,0 +1,106 @@
+// Asks a provider's official SDK what it makes of the simulator. The question
+// comes as JSON on standard input, and the answer goes to standard output.
+
+// Whatever an SDK's defaults, it can reach nothing but the simulator's numeric address.
+require('node:dns').lookup = (host) => {
+  throw new Error(`refusing to look up ${host}`);
+};
+
+const sdks = {
+  adyen() {
+    const Validator = require('@adyen/api-library/lib/src/utils/hmacValidator').default;
+    return {
+      verify: ({ body }, secret) =>
+        new Validator().validateHMAC(JSON.parse(body).notificationItems[0].NotificationRequestItem, secret),
+    };
+  },
+
+  mercadopago() {
+    const { WebhookSignatureValidator } = require('mercadopago');
+    return {
+      verify({ headers, url }, secret) {
+        WebhookSignatureValidator.validate({
+          xSignature: headers['X-Signature'],
+          xRequestId: headers['X-Request-Id'],
+          dataId: new URL(url).searchParams.get('data.id'),
+          secret,
+          toleranceSeconds: 300,
+        });
+        return true;
+      },
+    };
+  },
+
+  square(api) {
+    const { SquareClient, WebhooksHelper } = require('square');
+    const client = new SquareClient({ token: 'test', baseUrl: api });
+    return {
+      verify: ({ body, headers, url }, signatureKey) =>
+        WebhooksHelper.verifySignature({
+          requestBody: body,
+          signatureHeader: headers['X-Square-Hmacsha256-Signature']?.[0],
+          signatureKey,
+          notificationUrl: url,
+        }),
+      async read({ payment_id: paymentId }) {
+        const { payment } = await client.payments.get({ paymentId });
+        const { refund } = await client.refunds.get({ refundId: payment.refundIds[0] });
+        const listed = await count(await client.payments.list({ limit: 2 }));
+        return [payment.status, payment.refundedMoney.amount, refund.status, listed];
+      },
+    };
+  },
+
+  mollie(api) {
+    // The client insists on TLS with its own list of authorities.
+    require('node:https').Agent = require('node:http').Agent;
+    const client = require('@mollie/api-client').createMollieClient({ apiKey: 'test_key', apiEndpoint: `${api}/v2/` });
+    return {
+      async read({ payment_id: paymentId }) {
+        const payment = await client.payments.get(paymentId);
+        let listed = 0;
+        for (let page = await client.payments.page({ limit: 2 }); page; page = await page.nextPage?.()) listed += page.length;
+        return [payment.status, payment.amountRefunded.value, await count(payment.getRefunds()), listed];
+      },
+    };
+  },
+
+  paypal(api) {
+    const { Client, OrdersController, PaymentsController } = require('@paypal/paypal-server-sdk');
+    // Its two hosts are fixed, so the transport is what gets replaced.
+    async function adapter({ url, method, data }) {
+      const response = await fetch(api + new URL(url).pathname, { method, body: data });
+      return { status: response.status, headers: Object.fromEntries(response.headers), data: await response.text() };
+    }
+    const client = new Client({
+      clientCredentialsAuthCredentials: { oAuthClientId: 'id', oAuthClientSecret: 'secret' },
+      unstable_httpClientOptions: { adapter },
+    });
+    return {
+      async read({ payment_id: captureId, session_id: id }) {
+        const payments = new PaymentsController(client);
+        const { result: capture } = await payments.getCapturedPayment({ captureId });
+        const { result: order } = await new OrdersController(client).getOrder({ id });
+        const { result: refund } = await payments.getRefund({ refundId: order.purchaseUnits[0].payments.refunds[0].id });
+        return [capture.status, capture.amount.value, refund.sellerPayableBreakdown.totalRefundedAmount.value];
+      },
+    };
+  },
+};
+
+async function count(items) {
+  let n = 0;
+  for await (const _ of items) n++;
+  return n;
+}
+
+async function main({ provider, api, secret, requests, ids }) {
+  const sdk = sdks[provider](api);
+  const accepts = async (request) => sdk.verify(request, secret);
+  return {
+    accepted: sdk.verify && (await Promise.all(requests.map((request) => accepts(request).catch(() => false)))),
+    read: (await sdk.read?.(ids))?.map(String),
+  };
+}
+
+main(JSON.parse(require('node:fs').readFileSync(0, 'utf8'))).then((answer) => console.log(JSON.stringify(answer)));
