@@ -14,6 +14,7 @@ import (
 	"github.com/hookvet/hookvet/simulator/providers/internal/providerfile"
 	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 	"github.com/hookvet/hookvet/simulator/providers/paypal"
+	"github.com/hookvet/hookvet/simulator/providers/stripe"
 	"github.com/hookvet/hookvet/simulator/providers/twilio"
 	"github.com/hookvet/hookvet/simulator/providers/whatsapp"
 )
@@ -25,6 +26,7 @@ type builtIn struct {
 }
 
 var builtIns = []builtIn{
+	{"stripe", stripe.Flows, stripe.New},
 	{"whatsapp", whatsapp.Flows, whatsapp.New},
 	fromFile("adyen"),
 	fromFile("mercadopago"),
