@@ -1,0 +1,167 @@
+package simulator_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+)
+
+// plain is the least that a provider can be: one event for a change, and an API that tells a payment's state.
+type plain struct{}
+
+func (plain) Traits() simulator.Traits {
+	return simulator.Traits{Subject: scenarios.Payment, Tick: time.Second}
+}
+
+func (plain) IDs(s *simulator.Subject, object int) map[string]string {
+	return map[string]string{"payment_id": "pay_" + s.Token(20, "payment", object)}
+}
+
+func (plain) Render(story *simulator.Story, _ simulator.Style) ([]simulator.Event, error) {
+	id := "evt_" + story.Subject.Token(20, "event", len(story.Entries))
+	return []simulator.Event{{ID: id, Type: string(story.Last().Verb), Body: []byte(story.Subject.Name)}}, nil
+}
+
+func (plain) Seal([]simulator.Event, simulator.Sealing) simulator.Request { return simulator.Request{} }
+
+func (plain) API(ledger *simulator.Ledger) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("harmless") {
+			simulator.Harmless(r)
+		}
+		if story, err := ledger.Find(r.URL.Path); err == nil {
+			fmt.Fprint(w, story.Truth.Own().State)
+		}
+	})
+}
+
+func paymentID(story *simulator.Story) string { return plain{}.IDs(story.Subject, 0)["payment_id"] }
+
+func TestASeedFixesTheDataButNeverTheIdentity(t *testing.T) {
+	first, second := simulator.NewLedger(plain{}).Invent(0), simulator.NewLedger(plain{}).Invent(0)
+	if first.Name != second.Name || first.Amount != second.Amount {
+		t.Errorf("one seed gave %+v and %+v", first, second)
+	}
+	if first.Key == second.Key || first.Order == second.Order || first.Email == second.Email {
+		t.Errorf("two runs share an identity: %+v and %+v", first, second)
+	}
+}
+
+func TestFakePeopleReachNobodyAndNeverCollide(t *testing.T) {
+	ledger, seen := simulator.NewLedger(plain{}), map[string]bool{}
+	fictional := regexp.MustCompile(`^1[2-9]\d\d55501\d\d$`)
+	for i := range 20_000 {
+		s := ledger.Invent(uint64(i))
+		if !fictional.MatchString(s.Phone) || !fictional.MatchString(s.Estranged().Phone) || !strings.HasSuffix(s.Email, "@example.com") {
+			t.Fatalf("%+v could be a real person", s)
+		}
+		for _, unique := range []string{s.Phone, s.Order, s.Number} {
+			if seen[unique] {
+				t.Fatalf("%s came twice", unique)
+			}
+			seen[unique] = true
+		}
+	}
+}
+
+func TestFindTellsAnEarlierRunFromAnUnknownID(t *testing.T) {
+	earlier, ledger := simulator.NewLedger(plain{}), simulator.NewLedger(plain{})
+	leftover, own := earlier.Open(earlier.Invent(1)), ledger.Open(ledger.Invent(1))
+	if story, err := ledger.Find(paymentID(own)); err != nil || story.ID != own.ID {
+		t.Errorf("its own id gave %v, %v", story, err)
+	}
+	for id, want := range map[string]error{
+		paymentID(leftover): simulator.ErrLeftover, "pay_3MtwBwLkdIwHu7ix28a3": simulator.ErrUnknown,
+		paymentID(own.About(own.Subject.Twin())): simulator.ErrUnknown,
+	} {
+		if _, err := ledger.Find(id); !errors.Is(err, want) {
+			t.Errorf("%s gave %v, want %v", id, err, want)
+		}
+	}
+}
+
+func TestAnEventStaysAsItWas(t *testing.T) {
+	ledger := simulator.NewLedger(plain{})
+	story := ledger.Open(ledger.Invent(1))
+	if _, err := ledger.Grant(story.ID, scenarios.Change{Verb: scenarios.Pay}); err != nil {
+		t.Fatal(err)
+	}
+	ledger.Amend(story.ID, func(s *simulator.Subject) { s.Name = "Amended" })
+	if event, _ := ledger.Event(ledger.Events()[0]); string(event.Body) != story.Subject.Name {
+		t.Errorf("the event now says %q", event.Body)
+	}
+}
+
+func TestAdoption(t *testing.T) {
+	ledger := simulator.NewLedger(plain{})
+	own := ledger.Open(ledger.Invent(1))
+	if claimed := ledger.Claim("email=" + own.Subject.Email); claimed.ID == own.ID {
+		t.Error("a subject outside its setup was claimed")
+	}
+	ledger.InSetup(own.ID, true)
+	if claimed := ledger.Claim("email=" + own.Subject.Email); claimed.ID != own.ID {
+		t.Error("a request with the subject's address was not recognised")
+	}
+	made := ledger.Amend(ledger.Claim("amount=700").ID, func(s *simulator.Subject) { s.Adopted, s.Amount = true, 700 })
+	if !ledger.Adopt(own.ID, paymentID(made)+"_secret_abc") {
+		t.Fatal("a saved id was not recognised")
+	}
+	if story, _ := ledger.Find(paymentID(made)); story.ID != own.ID || story.Truth.Amount != 700 || story.Subject.Order != own.Subject.Order {
+		t.Errorf("the app's object now leads to %+v", story)
+	}
+}
+
+func TestAHeldReplyTellsTheTruthAsItWas(t *testing.T) {
+	ledger := simulator.NewLedger(plain{})
+	story, api := ledger.Open(ledger.Invent(1)), simulator.NewAPI(ledger)
+	server := httptest.NewServer(api)
+	defer server.Close()
+	hold := api.HoldNext(story.ID)
+	go func() {
+		<-hold.Met()
+		_, _ = ledger.Grant(story.ID, scenarios.Change{Verb: scenarios.Pay})
+		hold.End()
+	}()
+	for _, want := range []string{"pending", "paid"} {
+		reply, err := server.Client().Get(server.URL + "/" + paymentID(story))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := io.ReadAll(reply.Body); string(got) != want {
+			t.Errorf("the API said %q, want %q", got, want)
+		}
+		_ = reply.Body.Close()
+	}
+}
+
+func TestOnlyWritesThatTookEffectCount(t *testing.T) {
+	api, writes, refused := simulator.NewAPI(simulator.NewLedger(plain{})), 0, 0
+	api.OnWrite = func(*http.Request, []byte) { writes++ }
+	api.OnCall = func(call history.Call, _ []int) {
+		if call.Refused {
+			refused++
+		}
+	}
+	call := func(method, target string) {
+		api.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(method, target, nil))
+	}
+	call(http.MethodGet, "/")
+	call(http.MethodPost, "/?harmless")
+	cut := api.Gate.Cut()
+	call(http.MethodPost, "/")
+	cut.End()
+	call(http.MethodPost, "/")
+	if writes != 1 || refused != 1 {
+		t.Errorf("%d writes and %d refusals, want one of each", writes, refused)
+	}
+}
