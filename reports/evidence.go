@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/reports/internal/plain"
 	"github.com/hookvet/hookvet/reports/internal/timeline"
 )
@@ -30,6 +31,16 @@ func (r *Report) timeline(e Entry, limits timeline.Limits) timeline.Timeline {
 	return r.Runs[e.Run].timelines.Of(e.Scenario, e.Subject, e.Seq, limits)
 }
 
+// steps spells a scenario's story as the YAML list that it came from.
+func steps(scenario history.Scenario) []string {
+	lines := make([]string, len(scenario.Story))
+	for i, line := range scenario.Story {
+		step := strings.TrimLeft(line, " ")
+		lines[i] = line[:len(line)-len(step)] + "- " + step
+	}
+	return lines
+}
+
 const labelWidth = 9
 
 func (p *printer) label(text string) string { return pad(p.paint(bold, text), labelWidth) }
@@ -44,12 +55,12 @@ func (p *printer) evidence(r *Report, f finding) {
 	p.prose(2, "", bold, message)
 	p.blank()
 	p.prose(2, p.label("Story"), normal, strings.TrimSuffix(f.Scenario+": "+scenario.About, ": "))
-	for _, step := range scenario.Story {
+	for _, step := range steps(scenario) {
 		p.line(2+labelWidth, p.paint(faint, step))
 	}
 	t := r.timeline(f.Entry, textLimits)
 	p.moments(t)
-	p.log(t.Log)
+	p.log(t)
 	p.blank()
 	p.remedy(c, f)
 }
@@ -92,11 +103,15 @@ func seconds(at time.Duration) string { return fmt.Sprintf("%.3fs", at.Seconds()
 
 func clock(at time.Duration) string { return pad(seconds(at), 7) + " " }
 
-func (p *printer) log(lines []timeline.LogLine) {
+func (p *printer) log(t timeline.Timeline) {
 	const maxLine = 240
 	p.blank()
 	label := "App log"
-	for _, line := range lines {
+	if t.LogGuessed {
+		p.line(2, p.label(label), "no line names this order; these are from the same time")
+		label = ""
+	}
+	for _, line := range t.Log {
 		p.prose(2, p.label(label)+p.paint(faint, clock(line.At)+pad(line.Process+" ", 8)), normal, plain.Excerpt(line.Text, maxLine))
 		label = ""
 	}

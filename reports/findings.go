@@ -82,12 +82,17 @@ type gap struct {
 	Scenarios   []string
 }
 
+// gaps leaves out a rule that had nothing to judge in a scenario that others did.
 func (c *config) gaps() []gap {
+	played := map[string]bool{}
+	for _, e := range c.entries {
+		played[e.Scenario] = played[e.Scenario] || e.Verdict != Skipped
+	}
 	groups := groupBy(c.entries, func(e Entry) ([2]string, bool) {
 		if e.Key != "" && !e.Moot {
 			return [2]string{e.Key}, e.Verdict == Skipped
 		}
-		return [2]string{strconv.FormatBool(e.Moot), e.Message}, e.Verdict == Skipped
+		return [2]string{strconv.FormatBool(e.Moot), e.Message}, e.Verdict == Skipped && (!e.Moot || !played[e.Scenario])
 	})
 	gaps := make([]gap, len(groups))
 	for i, group := range groups {

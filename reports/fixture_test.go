@@ -74,7 +74,7 @@ func (r *run) add(record history.Record) int {
 func (r *run) begin(name string, rules ...string) {
 	r.Scenarios = append(r.Scenarios, history.Scenario{
 		Name: name, About: "About " + name + ".", Rules: rules, Control: strings.HasPrefix(name, "control-"),
-		Story: []string{"- pay", "- deliver: {events: pay, copies: 2}"},
+		Story: []string{"pay", "deliver: {events: pay, copies: 2}"},
 	})
 	r.play++
 	r.add(history.Record{Begin: &history.Begin{Scenario: name, Alone: len(rules) > 0 && rules[0] == fastAck}})

@@ -28,7 +28,7 @@ var (
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"line": plain.Line, "text": plain.Text, "count": plain.Count, "list": plain.List, "duration": plain.Duration,
-		"seconds": seconds, "request": requestText, "reply": replyText,
+		"seconds": seconds, "steps": steps, "request": requestText, "reply": replyText,
 		"mark": func(v Verdict) string { return marks[v] },
 	}).ParseFS(pageFiles, "page/*.html"))
 })

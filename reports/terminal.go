@@ -111,8 +111,13 @@ func (p *printer) findings(r *Report, c *config) {
 		p.heading(f)
 		p.brief(c, f)
 	}
-	for _, f := range findings[:inFull] {
+	for i, f := range findings[:inFull] {
 		p.heading(f)
+		// One bug often breaks two rules at one moment, which need not be told twice.
+		if f.Seq != 0 && slices.ContainsFunc(findings[:i], func(told finding) bool { return told.Run == f.Run && told.Seq == f.Seq }) {
+			p.brief(c, f)
+			continue
+		}
 		p.blank()
 		p.evidence(r, f)
 	}

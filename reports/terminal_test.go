@@ -149,3 +149,37 @@ func TestProgress(t *testing.T) {
 		t.Errorf("the status line should fit, and end erased: %q", frames)
 	}
 }
+
+func TestTheLogIsTheSubjectsOwn(t *testing.T) {
+	evidence := func(rule string, lines ...string) string {
+		r := newRun()
+		r.begin("story", rule)
+		r.send(history.Attempt{Status: 500})
+		for _, line := range lines {
+			r.log(line)
+		}
+		for range 100 {
+			r.read("NEW", 0)
+		}
+		r.log("much later")
+		report := r.judge(reports.Result{Rule: rule, Verdict: reports.Fail, Seq: r.read("NEW", 0)}).report()
+		return report.Evidence(report.Results[0].Result)
+	}
+	named := evidence(duplicate, "cannot store evt_1", "nil pointer")
+	wantText(t, named, "cannot store evt_1")
+	wantNoText(t, named, "nil pointer", "same time")
+	guessed := evidence(duplicate, "nil pointer")
+	wantText(t, guessed, "nil pointer", "same time")
+	wantNoText(t, guessed, "much later")
+	wantText(t, evidence(fastAck, "cannot store evt_1", "nil pointer"), "evt_1", "nil pointer", "much later")
+}
+
+func TestOneMomentIsToldOnce(t *testing.T) {
+	r := of().doubling("twice")
+	r.results[1] = r.results[2]
+	r.results[1].Rule = regress
+	text := printed(t, r.report(), reports.Style{})
+	if strings.Count(text, "▶") != 1 || !strings.Contains(text, "Guard each move.") {
+		t.Errorf("want one timeline and both fixes in:\n%s", text)
+	}
+}

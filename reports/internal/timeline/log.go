@@ -17,35 +17,45 @@ type LogLine struct {
 }
 
 const (
-	// afterglow is how long after the offence the app may still be writing about it.
-	afterglow = 100 * time.Millisecond
+	// afterglow is how long after an event the app may still be writing about it.
+	afterglow = 50 * time.Millisecond
 	// maxScanned bounds the search at each end of a story, so that a chatty app cannot make reporting quadratic.
 	maxScanned = 1000
 )
 
-// log picks the app's lines that belong to a subject. Stories run side by
-// side, so lines that name the subject come first; only if there are none are
-// the last lines before the offence shown.
-func (x *Index) log(subject *history.Subject, start time.Time, offence *history.Record, limit int) []LogLine {
+// log picks the app's lines that belong to a subject. Stories run side by side,
+// so those are the lines that name it. If none does, it falls back on the lines
+// printed during its deliveries, and says that these are a guess.
+func (x *Index) log(subject *history.Subject, start time.Time, offence *history.Record, limit int) (lines []LogLine, guessed bool) {
 	records := between(x.logs, start, offence.At.Add(afterglow))
 	if len(records) > 2*maxScanned {
 		records = slices.Concat(records[:maxScanned], records[len(records)-maxScanned:])
 	}
-	names := namesOf(subject)
-	named := slices.DeleteFunc(slices.Clone(records), func(r *history.Record) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(r.Log.Line, name) })
-	})
 	// A lone subject owns every line, also a stack trace that names nobody.
-	if lone := subject.Play.Alone && len(subject.Play.Subjects) == 1; len(named) > 0 && !lone {
+	if !subject.Play.Alone || len(subject.Play.Subjects) > 1 {
+		names := namesOf(subject)
+		named := keep(records, func(r *history.Record) bool {
+			return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(r.Log.Line, name) })
+		})
+		if guessed = len(named) == 0; guessed {
+			named = keep(records, func(r *history.Record) bool { return duringDelivery(subject, r.At) })
+		}
 		records = named
-	} else if before := records[:firstAt(records, offence.At)]; len(before) > 0 && !lone {
-		records = before
 	}
-	var lines []LogLine
 	for _, r := range records[max(0, len(records)-limit):] {
 		lines = append(lines, LogLine{At: r.At.Sub(start), Process: plain.Line(r.Log.Process), Text: plain.Line(r.Log.Line)})
 	}
-	return lines
+	return lines, guessed && len(lines) > 0
+}
+
+func keep(records []*history.Record, wanted func(*history.Record) bool) []*history.Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r *history.Record) bool { return !wanted(r) })
+}
+
+func duringDelivery(subject *history.Subject, at time.Time) bool {
+	return slices.ContainsFunc(subject.Records, func(r *history.Record) bool {
+		return r.Attempt != nil && !at.Before(r.Attempt.Sent) && !at.After(r.At.Add(afterglow))
+	})
 }
 
 // namesOf lists the ids by which an app's log may mention the subject.

@@ -116,6 +116,9 @@ func oddities(a *history.Attempt) []string {
 	if a.Variant != "" {
 		notes = append(notes, a.Variant)
 	}
+	if a.Batch {
+		notes = append(notes, "in a batch")
+	}
 	if a.Try > 1 {
 		notes = append(notes, "retry")
 	} else if a.Repeat {

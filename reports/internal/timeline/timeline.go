@@ -50,6 +50,8 @@ type Timeline struct {
 	// Before and After count the moments left out at either end.
 	Before, After int
 	Log           []LogLine
+	// LogGuessed says that no line names the subject, so those in Log may be another's.
+	LogGuessed bool
 }
 
 // An Index finds timelines in a history without reading all of it each time.
@@ -100,7 +102,7 @@ func (x *Index) Of(scenario string, subjectID, seq int, limits Limits) Timeline 
 	if subject.Open != nil {
 		t.Order = subject.Open.Order
 	}
-	t.Log = x.log(subject, start, cmp.Or(offence, records[len(records)-1]), limits.LogLines)
+	t.Log, t.LogGuessed = x.log(subject, start, cmp.Or(offence, records[len(records)-1]), limits.LogLines)
 	return t
 }
 
