@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/suites/runner"
+)
+
+// playFlags are --seed and --out, which every command that writes a report has.
+type playFlags struct {
+	seed seedFlag
+	out  string
+}
+
+func (f *playFlags) register(cmd *cobra.Command) {
+	f.seed.register(cmd)
+	registerOut(cmd, &f.out)
+}
+
+func registerOut(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", defaultOut, "the `DIR` that gets the report")
+	complete(cmd, "out", completeFolders)
+}
+
+// A stint is what a command does on each engine, after its controls.
+type stint func(ctx context.Context, engine *runner.Engine, progress *reports.Progress)
+
+// play runs the plans with live progress, prints the report, and returns the
+// exit status as an error. again is the command line, without the program's
+// name, a selection or a seed, that plays one of the scenarios again.
+func (f *playFlags) play(cmd *cobra.Command, plans []*runner.Plan, again []string, do stint) error {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	progress := newProgress(cmd)
+	for _, plan := range plans {
+		progress.Note(fmt.Sprintf("hookvet: %s %s, seed %d", plan.Traits.Name, plan.Traits.Flow, f.seed))
+	}
+	options := runner.Options{Seed: uint64(f.seed), Command: commandLine(again...), Progress: progress}
+	report, trouble := runner.RunEach(ctx, plans, f.out, options, func(ctx context.Context, engine *runner.Engine) {
+		do(ctx, engine, progress)
+	})
+	progress.Close()
+	if report == nil {
+		return trouble
+	}
+	return conclude(cmd, report, trouble)
+}
+
+func newProgress(cmd *cobra.Command) *reports.Progress {
+	return reports.NewProgress(cmd.ErrOrStderr(), reports.StyleOf(cmd.ErrOrStderr()))
+}
+
+// conclude prints a report and returns its exit status. With trouble on
+// hookvet's own side, such as a report that was not written, that is never 0.
+func conclude(cmd *cobra.Command, report *reports.Report, trouble error) error {
+	if err := report.Print(cmd.OutOrStdout(), reports.StyleOf(cmd.OutOrStdout())); trouble == nil {
+		trouble = err
+	}
+	switch status := report.ExitCode(); {
+	case status != 0:
+		return &exitError{status, trouble}
+	case trouble != nil:
+		return undecided(trouble)
+	}
+	return nil
+}
+
+// commandLine is a hookvet command as a shell reads it.
+func commandLine(words ...string) string {
+	line := []string{"hookvet"}
+	for _, word := range words {
+		line = append(line, reports.Quote(word))
+	}
+	return strings.Join(line, " ")
+}
