@@ -3,6 +3,7 @@ package stripe
 import (
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 )
 
 // A session is a Checkout Session, for one payment or one subscription.
@@ -43,7 +44,7 @@ func (s *session) openIntent() {
 
 func (s *session) apply(entry simulator.Entry) error {
 	if s.status == "complete" && entry.Before.State == scenarios.Failed {
-		return &simulator.Unplayable{Reason: "a Checkout Session whose delayed payment failed is over: it is neither paid again nor expired"}
+		return wire.Cannot("a Checkout Session whose delayed payment failed is over: it is neither paid again nor expired")
 	}
 	s.amount, s.currency = entry.After.Amount, entry.After.Currency
 	if entry.Verb == scenarios.Cancel && s.status == "open" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 )
 
 // thinPrefix starts the type of the thin event that mirrors a snapshot event.
@@ -42,7 +43,7 @@ func (p *provider) eventTypes() []string {
 }
 
 func (p *provider) Render(story *simulator.Story, style simulator.Style) ([]simulator.Event, error) {
-	if err := p.playable(story, style); err != nil {
+	if err := p.playable(style.Variant); err != nil {
 		return nil, err
 	}
 	w := p.newWorld(story, style.Variant)
@@ -50,18 +51,17 @@ func (p *provider) Render(story *simulator.Story, style simulator.Style) ([]simu
 	if err != nil {
 		return nil, err
 	}
-	events := make([]simulator.Event, len(w.told))
-	for i := range w.told {
-		e := w.event(i, style.Edition)
-		events[i] = simulator.Event{ID: e.snapshotID(), Type: e.eventType, At: time.Unix(e.at, 0)}
-		if p.thin {
-			events[i].ID, events[i].Type, events[i].Body = e.thinID(), thinPrefix+e.eventType, e.thin().encode()
-		} else {
-			events[i].Body = e.snapshot().encode()
+	events := make([]simulator.Event, 0, len(w.told))
+	for i, n := range w.told {
+		if style.Edition == 0 || onceOnly(n.eventType) {
+			events = append(events, w.event(i, style.Edition).outgoing())
 		}
 	}
-	if len(events) > 0 {
+	switch {
+	case len(events) > 0:
 		events[0].Names = names
+	case style.Edition > 0:
+		return nil, wire.Cannot("this news can come twice at Stripe, so under a new event id it is no duplicate")
 	}
 	return events, nil
 }
@@ -104,6 +104,15 @@ func (w *world) event(i, edition int) event {
 		token += strconv.Itoa(edition)
 	}
 	return event{n, w, token}
+}
+
+// outgoing is the event in the form that the endpoint receives.
+func (e event) outgoing() simulator.Event {
+	at := time.Unix(e.at, 0)
+	if e.w.thin {
+		return simulator.Event{ID: e.thinID(), Type: thinPrefix + e.eventType, At: at, Body: e.thin().encode()}
+	}
+	return simulator.Event{ID: e.snapshotID(), Type: e.eventType, At: at, Body: e.snapshot().encode()}
 }
 
 func (e event) snapshotID() string { return "evt_" + e.token }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 )
 
 // A version is an API version. Versions start with their date, and so sort as text.
@@ -29,58 +30,32 @@ const (
 	dahlia version = "2026-03-25"
 )
 
-var (
-	versionForm = regexp.MustCompile(`^20\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(\.[a-z]+)?$`)
-	accountForm = regexp.MustCompile(`^acct_\w+$`)
-)
+var versionForm = regexp.MustCompile(`^20\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(\.[a-z]+)?$`)
 
 // readOptions checks the options and fills in their defaults.
-func readOptions(flow string, given map[string]string) (map[string]string, error) {
-	options := map[string]string{"api_version": string(defaultVersion), "thin": "false", "livemode": "false"}
+func readOptions(flow string, settings simulator.Settings) (map[string]string, error) {
+	defaults := map[string]string{"api_version": string(defaultVersion), "thin": "false", "livemode": "false", "account": ""}
+	choices := map[string][]string{"thin": {"true", "false"}, "livemode": {"true", "false"}}
 	if flow == subscriptionFlow {
-		options["via"] = "api"
+		defaults["via"], choices["via"] = "api", []string{"api", "checkout"}
 	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		value, problem := readOption(flow, name, given[name])
-		if problem != nil {
-			problem.Key = "options." + name
-			return nil, problem
+	options, err := wire.Options(settings, defaults)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(choices)) {
+		options[name] = strings.ToLower(options[name])
+		if err := wire.OneOf(options, name, choices[name]...); err != nil {
+			return nil, err
 		}
-		options[name] = value
+	}
+	if v := options["api_version"]; !versionForm.MatchString(v) {
+		return nil, &simulator.SettingError{
+			Key: "options.api_version", Reason: fmt.Sprintf("%q is not an API version, such as 2023-10-16 or %s", v, defaultVersion),
+		}
+	}
+	if account := options["account"]; account != "" && !strings.HasPrefix(account, "acct_") {
+		return nil, &simulator.SettingError{Key: "options.account", Reason: fmt.Sprintf("%q is not an account id, which starts with acct_", account)}
 	}
 	return options, nil
-}
-
-func readOption(flow, name, value string) (string, *simulator.SettingError) {
-	switch name {
-	case "api_version":
-		return matching(value, versionForm, "an API version, such as 2023-10-16 or "+string(defaultVersion))
-	case "account":
-		return matching(value, accountForm, "an account id, which starts with acct_")
-	case "thin", "livemode":
-		return oneOf(value, "true", "false")
-	case "via":
-		if flow != subscriptionFlow {
-			return "", &simulator.SettingError{Reason: "only the subscription flow has this option"}
-		}
-		return oneOf(value, "api", "checkout")
-	}
-	return "", &simulator.SettingError{
-		Reason:  fmt.Sprintf("Stripe has no option %q", name),
-		Choices: []string{"account", "api_version", "livemode", "thin", "via"},
-	}
-}
-
-func matching(value string, form *regexp.Regexp, what string) (string, *simulator.SettingError) {
-	if !form.MatchString(value) {
-		return "", &simulator.SettingError{Reason: fmt.Sprintf("%q is not %s", value, what)}
-	}
-	return value, nil
-}
-
-func oneOf(value string, choices ...string) (string, *simulator.SettingError) {
-	if folded := strings.ToLower(value); slices.Contains(choices, folded) {
-		return folded, nil
-	}
-	return "", &simulator.SettingError{Reason: fmt.Sprintf("%q is not %s", value, strings.Join(choices, " or ")), Choices: choices}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 )
 
 // A setting is one field of the config's payload key.
@@ -29,6 +30,10 @@ func readPayload(subject *simulator.Subject, flow string) payload {
 	var p payload
 	if subject.Stranger || subject.Adopted {
 		return p
+	}
+	p.customer = subject.Given["customer_id"]
+	if id := subject.Given["price_id"]; id != "" {
+		p.price = settings{{[]string{"id"}, id}}
 	}
 	for _, f := range subject.Payload {
 		value := decodeJSON(f.Value)
@@ -115,10 +120,8 @@ func textOf(value any) string {
 
 // decodeJSON reads a payload value, which the config has already encoded.
 func decodeJSON(raw json.RawMessage) any {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
 	var value any
-	_ = decoder.Decode(&value)
+	_ = wire.Decode(bytes.NewReader(raw), &value)
 	return fromJSON(value)
 }
 

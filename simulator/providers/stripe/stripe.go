@@ -7,18 +7,17 @@ package stripe
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 )
 
 const (
@@ -42,11 +41,11 @@ func Flows() []string { return []string{paymentIntentFlow, checkoutFlow, subscri
 
 // New returns Stripe for one flow. A wrong flow or option is a *simulator.SettingError.
 func New(settings simulator.Settings) (simulator.Provider, error) {
-	flow := cmp.Or(settings.Flow, paymentIntentFlow)
-	if !slices.Contains(Flows(), flow) {
-		return nil, &simulator.SettingError{Key: "flow", Reason: "Stripe has no flow " + strconv.Quote(flow), Choices: Flows()}
+	flow, err := wire.Flow(settings, Flows()...)
+	if err != nil {
+		return nil, err
 	}
-	options, err := readOptions(flow, settings.Options)
+	options, err := readOptions(flow, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +63,7 @@ func (p *provider) Traits() simulator.Traits {
 		Hosts: []string{"api.stripe.com"}, Options: maps.Clone(p.options),
 		Currency: "usd", SampleSecret: "whsec_hookvet_sample_secret",
 		Tick: time.Second, Signs: true, SignsTime: true, Rotates: true, Lookup: true,
+		NoRetry: http.Header{"Stripe-Should-Retry": {"false"}},
 	}
 }
 

@@ -6,30 +6,29 @@ import (
 	"strings"
 
 	"github.com/hookvet/hookvet/scenarios"
-	"github.com/hookvet/hookvet/simulator"
+	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
 )
 
-// repeatable lists the changes whose events may rightly come twice for one
-// object. A receiver could not tell a copy under a new id from fresh news.
-var repeatable = []scenarios.Verb{
-	scenarios.Initiate, scenarios.Decline, scenarios.Refund, scenarios.FailRefund,
-	scenarios.ChangePlan, scenarios.MissPayment, scenarios.Lapse,
-}
-
-func (p *provider) playable(story *simulator.Story, style simulator.Style) error {
+func (p *provider) playable(variant scenarios.Variant) error {
 	switch {
-	case style.Variant == scenarios.Foreign && p.account == "":
-		return &simulator.Unplayable{Reason: "only a Connect endpoint hears of other accounts", Key: "options.account"}
-	case style.Variant == scenarios.TestMode && !p.livemode:
-		return &simulator.Unplayable{Reason: "the endpoint is itself in test mode", Key: "options.livemode"}
-	case style.Variant == scenarios.Large && p.thin:
-		return &simulator.Unplayable{Reason: "a thin event is never large"}
-	case style.Edition > 0 && len(story.Entries) > 0 && slices.Contains(repeatable, story.Last().Verb):
-		return &simulator.Unplayable{
-			Reason: fmt.Sprintf("%s can happen twice, so at Stripe a second event for it is no duplicate", story.Last().Verb),
-		}
+	case variant == scenarios.Foreign && p.account == "":
+		return wire.NeedsAccount("account")
+	case variant == scenarios.TestMode && !p.livemode:
+		return wire.NeedsLivemode()
+	case variant == scenarios.Large && p.thin:
+		return wire.Cannot("a thin event is never large")
 	}
 	return nil
+}
+
+// repeatable lists the events, other than updates, that may rightly come twice for one object.
+var repeatable = []string{
+	"payment_intent.processing", "payment_intent.payment_failed", "charge.refunded", "invoice.payment_failed", "invoice.upcoming",
+}
+
+// onceOnly reports whether a receiver can know a second event of this type, about the same object, for a duplicate.
+func onceOnly(eventType string) bool {
+	return !strings.HasSuffix(eventType, ".updated") && !slices.Contains(repeatable, eventType)
 }
 
 // Stripe's limits on metadata.
