@@ -56,8 +56,8 @@ func ended(status store.Status) bool { return oneOf(status, canceled, expired) }
 // weighSubscription can rarely tell, because a subscription goes back and forth.
 func weighSubscription(order store.Order, n notice) weight {
 	switch {
-	case n.Status == "":
-		return stale
+	case n.Invoice != "":
+		return stale // the subscription's own events tell its status
 	case n.Object != order.Object:
 		return unclear // it may have taken the place of the order's own
 	case n.Status == order.Status, n.Status == incomplete && order.Status != statusNew:
