@@ -55,8 +55,8 @@ type hearing struct {
 
 func (s *Survey) judge(scenario *history.Scenario) (results []reports.Result, causes []cause) {
 	h := s.hear(scenario)
-	if len(h.plays) == 0 && h.skip == nil && s.history.End != nil && s.history.End.Problem != "" {
-		return nil, nil // The problem that stopped the run says it all.
+	if end := s.history.End; end != nil && end.Problem != "" && (len(h.plays) == 0 || scenario.Control && len(s.moved) == 0) {
+		return h.unheard(scenario, end.Problem)
 	}
 	for i, name := range scenario.Rules {
 		at := slices.IndexFunc(rules, func(r rule) bool { return r.Name == name })
@@ -77,6 +77,22 @@ func (s *Survey) judge(scenario *history.Scenario) (results []reports.Result, ca
 		results, causes = append(results, result), append(causes, f.cause)
 	}
 	return results, causes
+}
+
+// unheard gives the one result of a scenario in a run that was stopped before
+// it began, or before any control showed anything. The problem says it all.
+func (h *hearing) unheard(scenario *history.Scenario, problem string) ([]reports.Result, []cause) {
+	if len(h.traces) == 0 {
+		return nil, nil
+	}
+	result := reports.Result{
+		Scenario: scenario.Name, Rule: NoLostEffect, Verdict: reports.Inconclusive, Message: problem,
+		Cause: "the controls showed nothing", Subject: h.traces[0].subject.ID,
+	}
+	if len(h.traces[0].unacknowledged()) > 0 {
+		result.Rule = AcceptsGenuine
+	}
+	return []reports.Result{result}, []cause{{}}
 }
 
 func (s *Survey) hear(scenario *history.Scenario) *hearing {

@@ -137,10 +137,10 @@ func (p *player) runHeat(ctx context.Context, lane route, actions []string) {
 		volley.Release()
 	case p.index%3 == 1:
 		// The webhook lands as the action hears from the API, just before it writes.
-		asked, done := p.api.HoldNext(p.id), make(chan struct{})
+		asked, done, first := p.api.HoldNext(p.id), make(chan struct{}), actions[0]
 		h.act(func() {
 			defer close(done)
-			_ = p.run(ctx, actions[0], nil)
+			_ = p.run(ctx, first, nil)
 		})
 		actions = actions[1:]
 		start()

@@ -138,8 +138,6 @@ func (p *player) gotThrough() bool {
 	behind := slices.ContainsFunc(p.gaps(newsList.told, scenarios.Expect{}), func(gap rules.Gap) bool {
 		return !slices.ContainsFunc(hopeless, func(known rules.Gap) bool { return known.Key == gap.Key })
 	})
-	shows := p.moved() || len(hopeless) == 0
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return !behind && shows && p.acknowledged
+	// Where there is no probe to move, the acknowledgement is all that can be known.
+	return !behind && (p.moved() || len(hopeless) == 0 && p.refusal() == nil)
 }
