@@ -220,14 +220,16 @@ func (c *contract) idsAreDistinct(t *testing.T) {
 }
 
 func (c *contract) editionsRenewIDs(t *testing.T) {
+	renewals := 0
 	for _, story := range c.told {
-		renewed, playable := c.try(t, story, simulator.Style{Edition: 1})
-		require.True(t, playable)
-		assert.Equal(t, types(c.plain(story)), types(renewed))
+		renewed, _ := c.try(t, story, simulator.Style{Edition: 1})
+		assert.Subset(t, types(c.plain(story)), types(renewed), "an edition may only leave out what is never sent twice")
+		renewals += len(renewed)
 		for _, id := range ids(renewed) {
 			assert.NotContains(t, ids(c.plain(story)), id)
 		}
 	}
+	assert.Positive(t, renewals)
 }
 
 func (c *contract) unusualEventsKeepTheirIdentity(t *testing.T) {

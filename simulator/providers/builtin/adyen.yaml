@@ -37,6 +37,7 @@ objects:
 sparse: [payment.paymentMethod, payment.reason]
 
 changes:
+  initiate: []
   decline: {type: AUTHORISATION, with: {success: "false", reason: Refused}}
   refund:
     type: REFUND

@@ -69,6 +69,7 @@ changes:
   dispute: payment.updated
 cannot:
   fail_refund: that an approved refund can still fail is unconfirmed
+  stale: whether a retry is signed anew is unconfirmed, and the SDKs check no age by default
 unrelated: {type: application.authorized, with: {topic: mp-connect}}
 malformed: payment.updated
 

@@ -15,6 +15,7 @@ modes:
 
 states:
   pending: {status: abandoned}
+  processing: {status: pending}
   failed: {status: failed}
   paid: {status: success}
   partially_refunded: {status: success}
@@ -70,6 +71,7 @@ objects:
 
 changes:
   pay: {type: charge.success, with: {data: {{payment}}}}
+  initiate: []
   decline: []
   refund:
     - {type: refund.pending, with: {data: {{refund_notice}}, refund_status: pending}}

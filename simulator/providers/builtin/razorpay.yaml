@@ -11,6 +11,7 @@ ids:
 
 states:
   pending: {status: created, order_status: created}
+  processing: {status: created}
   authorized: {status: authorized}
   failed: {status: failed, error_code: BAD_REQUEST_ERROR, error_reason: payment_failed}
   paid: &paid {status: captured, is_captured: true, order_status: paid, amount_paid: {{amount}}, amount_due: 0}
@@ -93,6 +94,7 @@ changes:
         entities: {payment: {entity: {{payment}}}, order: {entity: {{razorpay_order}}}}
   # A failed payment can still be captured, after a late authorization.
   pay: [{type: payment.authorized, state: authorized}, payment.captured, *order_paid]
+  initiate: []
   decline: payment.failed
   refund:
     - type: refund.created
@@ -106,7 +108,6 @@ changes:
       contains: [payment, dispute]
       entities: {payment: {entity: {{payment}}}, dispute: {entity: {{dispute}}}}
 cannot:
-  initiate: it has no status for a payment in progress
   cancel: it lists no event for a canceled payment
   fail_refund: that a processed refund can still fail is unconfirmed
 unrelated:

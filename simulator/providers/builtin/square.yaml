@@ -10,6 +10,7 @@ ids:
 
 states:
   pending: {status: PENDING}
+  processing: {status: PENDING}
   authorized: {status: APPROVED}
   failed: {status: FAILED}
   canceled: {status: CANCELED}
@@ -68,6 +69,8 @@ changes:
   pay: [{type: payment.created, state: authorized}, payment.updated]
   authorize: payment.created
   capture: payment.updated
+  # PENDING already stands for a payment to which nothing has happened, so there is nothing to tell.
+  initiate: []
   decline: payment.created
   cancel: payment.updated
   refund:
@@ -82,7 +85,6 @@ changes:
     type: dispute.created
     with: {data: {type: dispute, id: {{dispute_id}}, object: {dispute: {{dispute}}}}}
 cannot:
-  initiate: PENDING already stands for a payment to which nothing has happened
   fail_refund: that a completed refund can still fail is unconfirmed
 unrelated:
   type: location.updated

@@ -68,10 +68,8 @@ func (f *File) checkFormats() error {
 	if err != nil {
 		return err
 	}
-	f.Currency = strings.ToLower(f.Currency)
-	for i, currency := range f.Currencies {
-		f.Currencies[i] = strings.ToLower(currency)
-		f.Currency = cmp.Or(f.Currency, f.Currencies[i])
+	if len(f.Currencies) > 0 {
+		f.Currency = cmp.Or(f.Currency, f.Currencies[0])
 	}
 	if f.Large != nil && (f.Large.Bytes.Value < 1 || f.Large.Bytes.Value > maxLarge) {
 		return f.Large.Bytes.Pos.Errorf("a large field holds from 1 byte to %d MiB", maxLarge>>20)
@@ -103,6 +101,8 @@ func (f *File) checkSignature() error {
 	}
 	s.Text, s.Value = cmp.Or(s.Text, variable(bodyName, s.Pos)), cmp.Or(s.Value, variable("signature", s.Pos))
 	switch {
+	case len(s.Text.variables) == 0:
+		return s.Text.pos.Errorf("the signed text must hold something of the event, such as {{body}}")
 	case !algorithms[s.Algorithm.Value].keyed && !slices.Contains(s.Text.variables, "secret"):
 		return s.Text.pos.Errorf("%s takes no key, so the signed text must hold {{secret}}", s.Algorithm.Value)
 	case !slices.Contains(s.Value.variables, "signature"):
@@ -134,7 +134,7 @@ func changeKey(verb, from string) string { return verb + " from " + from }
 
 func (f *File) checkChanges() error {
 	for i := range f.Cannot {
-		if f.Cannot[i].Name == string(scenarios.TestMode) {
+		if name := f.Cannot[i].Name; name == string(scenarios.TestMode) || name == string(scenarios.Stale) {
 			continue
 		}
 		if err := chooseVerb(&f.Cannot[i].Name, f.Cannot[i].Pos); err != nil {

@@ -87,17 +87,22 @@ type checker struct {
 	story, settings []string
 	// sizes holds each defined variable's expanded size, or -1 while it is being measured.
 	sizes map[string]int
+	// bodies holds the templates of what {{body}} can be.
+	bodies []*template
 }
 
 func (f *File) checkVariables() error {
 	f.used, f.signed = map[string]bool{}, map[string]bool{}
 	c := &checker{file: f, sizes: map[string]int{}, settings: append(f.Options.Names(), "api_url")}
 	c.story = slices.Concat(c.settings, f.IDs.Names(), slices.Sorted(maps.Keys(f.defined)), slices.Sorted(maps.Keys(builtIns)))
-	c.story = append(c.story, "payment_id", "refund_id", "event_id")
+	c.story = slices.DeleteFunc(append(c.story, "payment_id", "refund_id", "event_id"), func(name string) bool { return name == "attempt_id" })
 
 	bodies := []*template{&f.Body}
 	for _, e := range f.events() {
 		bodies = append(bodies, e.Body)
+	}
+	if c.bodies = bodies; f.Batch != nil {
+		c.bodies = []*template{f.Batch}
 	}
 	size, err := c.check(c.story, bodies...)
 	c.sizes[bodyName], c.sizes["events"] = size, size
@@ -115,8 +120,9 @@ func (c *checker) checkRequest() error {
 	f, attempt := c.file, slices.Concat(c.story, attemptVariables)
 	var err error
 	check := func(known []string, templates ...*template) {
-		_, mistake := c.check(known, templates...)
-		err = cmp.Or(err, mistake)
+		if err == nil {
+			_, err = c.check(known, templates...)
+		}
 	}
 	check(attempt, values(f.Headers, f.Query, f.Retry.Headers, f.Retry.Fields)...)
 	check(append(attempt, "events"), f.Batch)
@@ -146,6 +152,9 @@ func (c *checker) checkRequest() error {
 func (c *checker) checkEndpoints() error {
 	_, err := c.check(c.settings, c.file.API.NotFound.Reply)
 	for _, named := range c.file.API.Endpoints {
+		if err != nil {
+			break
+		}
 		e, known := named.Value, c.story
 		if e.Get.Value == "" {
 			known = c.settings
@@ -156,7 +165,7 @@ func (c *checker) checkEndpoints() error {
 		}
 		_, inRows := c.check(c.story, templates...)
 		_, inReply := c.check(known, e.Reply)
-		err = cmp.Or(err, inRows, inReply)
+		err = cmp.Or(inRows, inReply)
 	}
 	return err
 }
@@ -212,6 +221,9 @@ func (c *checker) weigh(use string, pos yamlfile.Pos, known []string) (size int,
 			return 0, pos.Errorf("{{refunds}} needs an object named refund")
 		}
 	}
+	if err := c.checkSuffix(name, suffix, pos); err != nil {
+		return 0, err
+	}
 	size, measured := c.sizes[name]
 	switch templates := c.file.defined[name]; {
 	case size < 0:
@@ -223,8 +235,37 @@ func (c *checker) weigh(use string, pos yamlfile.Pos, known []string) (size int,
 		size, err = c.check(c.story, templates...)
 		c.sizes[name] = size
 		return size, err
-	case suffix != "" && !slices.Contains(formatsOf(name), suffix):
-		return 0, pos.Unknown("format of "+name, suffix, formatsOf(name))
 	}
 	return 0, nil
+}
+
+// checkSuffix checks what follows a variable's name: a format, or the first
+// step of a path, where the file spells out the keys.
+func (c *checker) checkSuffix(name, suffix string, pos yamlfile.Pos) error {
+	templates := c.file.defined[name]
+	if name == bodyName {
+		templates = c.bodies
+	}
+	switch {
+	case suffix == "" || slices.Contains(formatsOf(name), suffix):
+		return nil
+	case templates == nil:
+		return pos.Unknown("format of "+name, suffix, formatsOf(name))
+	}
+	var keys []string
+	for _, t := range templates {
+		if t == nil {
+			continue
+		}
+		if t.kind != yamlfile.Mapping {
+			return nil
+		}
+		for _, field := range t.fields {
+			keys = append(keys, strings.TrimSuffix(field.Name, optionalMark))
+		}
+	}
+	if !slices.Contains(keys, head(suffix)) {
+		return pos.Unknown("field of "+name, head(suffix), keys)
+	}
+	return nil
 }

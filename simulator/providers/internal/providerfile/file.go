@@ -4,7 +4,9 @@
 package providerfile
 
 import (
+	"errors"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -28,8 +30,8 @@ type File struct {
 	Options      yamlfile.Map[yamlfile.List[string]] `yaml:"options" doc:"What a config may set: each option's default, or its choices with the default first."`
 	Account      word                                `yaml:"account" doc:"The option that names the merchant's account. It makes foreign events playable."`
 	SampleSecret string                              `yaml:"sample_secret" doc:"A secret of the right form, for generated configs."`
-	Currency     string                              `yaml:"currency" doc:"The default currency."`
-	Currencies   []string                            `yaml:"currencies" doc:"The only currencies the gateway takes. Default: all."`
+	Currency     currency                            `yaml:"currency" doc:"The default currency."`
+	Currencies   []currency                          `yaml:"currencies" doc:"The only currencies the gateway takes. Default: all."`
 	Amounts      word                                `yaml:"amounts" doc:"How amounts are written." examples:"minor,major"`
 	Times        word                                `yaml:"times" doc:"How times are written." examples:"rfc3339,rfc3339_ms,offset,offset_ms,datetime,unix,unix_ms"`
 	IDs          yamlfile.Map[wire.Shape]            `yaml:"ids" doc:"The shape of each id, such as pay_<14 letters>, <15 digits> or <uuid>."`
@@ -41,7 +43,7 @@ type File struct {
 
 	Changes eventMap               `yaml:"changes" doc:"The events of each change, by VERB or VERB from STATE. An empty list sends nothing."`
 	Flows   yamlfile.Map[eventMap] `yaml:"flows" doc:"Further changes for each flow, the default flow first."`
-	Cannot  yamlfile.Map[string]   `yaml:"cannot" doc:"Why a change, or test_mode, cannot be played."`
+	Cannot  yamlfile.Map[string]   `yaml:"cannot" doc:"Why a change, test_mode or stale cannot be played."`
 	Final   yamlfile.List[word]    `yaml:"final" doc:"States that a payment never leaves at this gateway."`
 
 	Format    word       `yaml:"format" doc:"How the body is encoded." examples:"json,form"`
@@ -66,6 +68,19 @@ type File struct {
 	defined map[string][]*template
 	// used holds the variables that a receiver can get to see, and signed those under the signature.
 	used, signed map[string]bool
+}
+
+// A currency is a code in lower case.
+type currency string
+
+var currencyForm = regexp.MustCompile(`^[A-Za-z]{3}$`)
+
+func (c *currency) UnmarshalText(text []byte) error {
+	if !currencyForm.Match(text) {
+		return errors.New("a currency is a code of three letters, such as eur")
+	}
+	*c = currency(strings.ToLower(string(text)))
+	return nil
 }
 
 type modes struct {

@@ -176,7 +176,7 @@ func (p *provider) Traits() simulator.Traits {
 	f := p.file
 	traits := simulator.Traits{
 		Name: f.Name, Flow: p.flow, Subject: scenarios.Payment, EventTypes: p.eventTypes(),
-		Options: p.options, Currency: f.Currency, SampleSecret: f.SampleSecret,
+		Options: p.options, Currency: string(f.Currency), SampleSecret: f.SampleSecret,
 		Tick: f.tick(), Timeout: f.Ack.Timeout, AckBody: f.Ack.Body.fillText(p.setting), FollowsRedirects: f.Ack.FollowsRedirects,
 		Lookup: f.hasLookup(),
 	}
@@ -187,7 +187,8 @@ func (p *provider) Traits() simulator.Traits {
 		traits.AckStatuses = append(traits.AckStatuses, status.Value)
 	}
 	if s := f.Signature; s != nil {
-		traits.Signs, traits.SignsTime, traits.Rotates = true, f.signed["sent_at"], s.Separator != ""
+		_, ageless := f.Cannot.Get(string(scenarios.Stale))
+		traits.Signs, traits.SignsTime, traits.Rotates = true, f.signed["sent_at"] && !ageless, s.Separator != ""
 		traits.SampleSecret = cmp.Or(f.SampleSecret, s.KeyPrefix+strings.Repeat("0123456789abcdef", 2))
 	}
 	if f.Batch != nil {

@@ -140,7 +140,7 @@ func (p *provider) checkChange(story *simulator.Story) error {
 	case len(f.States) > 0 && !described,
 		after.State == scenarios.PartiallyRefunded && len(f.States) == 0 && !shows("state", "refunded", "remaining", "refund_amount"):
 		return wire.Cannot("%s does not show that a payment is %s", f.Name, after.State)
-	case len(f.Currencies) > 0 && !slices.Contains(f.Currencies, strings.ToLower(after.Currency)):
+	case len(f.Currencies) > 0 && !slices.Contains(f.Currencies, currency(strings.ToLower(after.Currency))):
 		return wire.Cannot("%s does not take %s", f.Name, strings.ToUpper(after.Currency))
 	case after.Index > 0 && !shows("payment_id"):
 		return wire.Cannot("%s does not tell two payments of one order apart", f.Name)

@@ -60,7 +60,7 @@ type builtIn struct {
 
 var builtIns = map[string]builtIn{
 	"order":    own(func(s *simulator.Subject) any { return s.Order }),
-	"number":   own(func(s *simulator.Subject) any { return json.Number(s.Number) }),
+	"number":   own(func(s *simulator.Subject) any { return numberIfDigits(s.Number) }),
 	"email":    own(func(s *simulator.Subject) any { return s.Email }),
 	"phone":    own(func(s *simulator.Subject) any { return s.Phone }),
 	"text":     own(func(s *simulator.Subject) any { return s.Text(0) }),
