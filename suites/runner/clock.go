@@ -104,37 +104,39 @@ func (p *play) wait(ctx context.Context, step scenarios.Wait) error {
 // lag is how long the receiver takes from a delivery to its effect, in a clean story.
 type lag struct {
 	mu sync.Mutex
-	// longest is the longest since the last reset; base, the longest in the controls.
-	longest, base, shortest time.Duration
+	// longest is the longest while the receiver had little else to do.
+	longest, shortest time.Duration
+	// crowded is the longest under our own load. It counts until that load has had time to drain.
+	crowded      time.Duration
+	crowdedUntil time.Time
 }
 
 // leastWatch is the shortest time in which nothing happening means anything.
 const leastWatch = 250 * time.Millisecond
 
-func (l *lag) observe(took time.Duration) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.longest, l.shortest = max(l.longest, took), min(cmp.Or(l.shortest, took), took)
-}
+// lagsToWatch is how many lags "several" are.
+const lagsToWatch = 3
 
-// settle makes what was observed so far the value that reset returns to.
-func (l *lag) settle() {
+func (l *lag) observe(took time.Duration, crowded bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.base = l.longest
-}
-
-func (l *lag) reset() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.longest = l.base
+	l.shortest = min(cmp.Or(l.shortest, took), took)
+	switch now := time.Now(); {
+	case !crowded:
+		l.longest = max(l.longest, took)
+	case took > l.crowded || now.After(l.crowdedUntil):
+		l.crowded, l.crowdedUntil = took, now.Add(lagsToWatch*took)
+	}
 }
 
 // several is "several lags".
 func (l *lag) several() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return max(3*l.longest, leastWatch)
+	if time.Now().Before(l.crowdedUntil) {
+		return max(lagsToWatch*max(l.longest, l.crowded), leastWatch)
+	}
+	return max(lagsToWatch*l.longest, leastWatch)
 }
 
 // unloaded is how long the receiver takes when it has nothing else to do.

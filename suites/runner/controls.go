@@ -144,7 +144,6 @@ func (e *Engine) playControls(ctx context.Context) error {
 	}
 	e.survey()
 	e.tryWithoutRefusedTypes(ctx, plays)
-	e.lag.settle()
 	for _, control := range plays {
 		e.announce(control.scenario.Name)
 	}

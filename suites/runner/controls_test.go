@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -65,7 +66,9 @@ func TestAReceiverThatIsDownIsNamed(t *testing.T) {
 
 func TestACertificateThatNobodyVouchesForIsNamed(t *testing.T) {
 	s := newShop(t)
-	secure := httptest.NewTLSServer(s.routes)
+	secure := httptest.NewUnstartedServer(s.routes)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
 	defer secure.Close()
 	wantExit(t, play(t, s.config(t, impatient, "url: "+secure.URL+"/hook"), "[pay]"), 3, "certificate")
 }

@@ -19,9 +19,6 @@ const (
 	lastBackoff  = time.Second
 )
 
-// excusedTries is how often a delivery is tried whose refusal would be only a warning.
-const excusedTries = 3
-
 // staleness is the age of a stale signature, well past any provider's tolerance.
 const staleness = time.Hour
 
@@ -35,8 +32,10 @@ type delivery struct {
 
 	// These belong to the one attempt in flight, or else to the courier's lock.
 	tries, status int
+	backoff       time.Duration
 	dueAt         time.Time
-	excused       bool
+	// excused says that a refusal would be only a warning.
+	excused bool
 }
 
 // A courier keeps a play's deliveries moving without blocking its story.
@@ -92,14 +91,21 @@ func (c *courier) due() []*delivery {
 	return slices.DeleteFunc(slices.Clone(c.unacknowledged), func(d *delivery) bool { return c.inFlight[d] || time.Now().Before(d.dueAt) })
 }
 
-// owesAnswer reports whether one of the subject's deliveries is still worth retrying.
-func (p *player) owesAnswer() bool {
+// owesAnswer reports whether one of the subject's deliveries is unacknowledged, leaving out excused ones if asked.
+func (p *player) owesAnswer(lenient bool) bool {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	return slices.ContainsFunc(p.unacknowledged, func(d *delivery) bool { return d.parcels[0].to == p && (p.inFlight[d] || !d.givenUp()) })
+	return slices.ContainsFunc(p.unacknowledged, func(d *delivery) bool { return d.parcels[0].to == p && (!lenient || !d.excused) })
 }
 
-func (d *delivery) givenUp() bool { return d.excused && d.tries >= excusedTries }
+// hasten makes the pending deliveries due, and their backoff short again: what they were waiting for may have come.
+func (c *courier) hasten() {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	for _, d := range c.unacknowledged {
+		d.backoff, d.dueAt = 0, time.Time{}
+	}
+}
 
 // retry sends deliveries again in the background, each subject's in order.
 func (p *play) retry(ctx context.Context, deliveries []*delivery) {
@@ -107,7 +113,7 @@ func (p *play) retry(ctx context.Context, deliveries []*delivery) {
 	defer p.lock.Unlock()
 	routes := map[*player]route{}
 	for _, d := range deliveries {
-		if owner := d.parcels[0].to; !p.inFlight[d] && !d.givenUp() && slices.Contains(p.unacknowledged, d) {
+		if owner := d.parcels[0].to; !p.inFlight[d] && slices.Contains(p.unacknowledged, d) {
 			if p.inFlight == nil {
 				p.inFlight = map[*delivery]bool{}
 			}
@@ -191,7 +197,12 @@ func (e *Engine) forge(kind scenarios.Forgery, sealing *simulator.Sealing, decoy
 			return signature
 		}
 		e.provider.Seal(decoys, *sealing)
-		sealing.Alter = func(string) string { return borrowed }
+		sealing.Alter = func(own string) string {
+			if borrowed == own {
+				return otherKey(own) // The provider signs nothing that tells the two apart.
+			}
+			return borrowed
+		}
 	}
 }
 
@@ -226,7 +237,8 @@ func (a *attempt) await(ctx context.Context, shot *simulator.Shot, answered func
 	defer a.lock.Unlock()
 	delete(a.inFlight, d)
 	d.tries++
-	d.status, d.excused, d.dueAt = reply.Status, excused, time.Now().Add(min(firstBackoff<<min(d.tries-1, 16), lastBackoff))
+	d.backoff = min(max(2*d.backoff, firstBackoff), lastBackoff)
+	d.status, d.excused, d.dueAt = reply.Status, excused, time.Now().Add(d.backoff)
 	waits := slices.Contains(a.unacknowledged, d)
 	switch {
 	case reply.Acked && waits:

@@ -26,7 +26,7 @@ func (p *play) crashStep(ctx context.Context, crash scenarios.Crash) error {
 		return nil
 	}
 	// What has settled must be given the time to be noted, or its repeat would be excused.
-	if len(p.blocks) == 0 && p.settled {
+	if len(p.blocks) == 0 && p.settled && slices.ContainsFunc(p.contract.Effects, func(e history.Effect) bool { return e.Outgoing }) {
 		p.watchFor(ctx, p.lag.several())
 	}
 	began := time.Now()
@@ -44,7 +44,7 @@ func (p *play) revive(ctx context.Context, crash scenarios.Crash, began time.Tim
 	if killErr != nil {
 		return fmt.Errorf("the crash failed: %w", killErr)
 	}
-	p.troubled, p.suspicious = true, true
+	p.troubled = true
 	p.sender.CloseIdle()
 	lags := p.lag.several()
 	err := p.target.Restart(ctx, crash.Of)

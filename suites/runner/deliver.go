@@ -234,14 +234,14 @@ func (p *play) dispatch(ctx context.Context, routes []route) error {
 		p.stagger(ctx, routes)
 		return nil
 	}
-	reads := len(p.blocks) == 0
+	reads, suspicious := len(p.blocks) == 0 && p.role == "", p.suspicious
 	for _, r := range routes {
 		p.fly(func() {
 			r.owner().noteSending()
 			for _, d := range r {
 				p.send(ctx, d)
-				// Reading after each event catches a regression that the next one heals.
-				if reads && !d.how.Batch {
+				// Reading after each suspicious event catches a regression that the next one heals.
+				if reads && (suspicious || d == r[len(r)-1]) && !d.how.Batch {
 					r.owner().read(ctx)
 				}
 			}

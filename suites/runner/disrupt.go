@@ -36,7 +36,8 @@ func (p *play) disrupt(ctx context.Context, step scenarios.Step) error {
 	p.blocks, p.troubled = append(p.blocks, b), true
 	err = p.steps(ctx, scenarios.Inner(step))
 	// A receiver that works in the background needs a moment to stumble, or to overtake what is held.
-	if err == nil && closed(b.Met) && (b.kind != history.Slow || !b.of.Downstream()) {
+	stumbled := b.kind == history.Outage && len(p.pending()) > 0 || b.kind == history.Slow && b.of.Downstream()
+	if err == nil && closed(b.Met) && !stumbled {
 		p.watchFor(ctx, p.lag.several())
 	}
 	fault := &history.Fault{Kind: b.kind, Of: string(b.of), Began: began.UTC(), Lags: p.lag.several()}
@@ -50,7 +51,8 @@ func (p *play) disrupt(ctx context.Context, step scenarios.Step) error {
 	p.blocks = p.blocks[:len(p.blocks)-1]
 	p.land(ctx)
 	p.record(&history.Record{Fault: fault})
-	p.suspicious = p.suspicious || fault.Missed == ""
+	// What was held has yet to be written, perhaps over something newer.
+	p.suspicious = p.suspicious || b.kind == history.Hold && fault.Missed == ""
 	return cmp.Or(err, p.failure())
 }
 

@@ -130,7 +130,8 @@ func (p *Plan) restyle(story *simulator.Story, n *news, d scenarios.Deliver, edi
 	restyled := map[*queued]simulator.Event{}
 	for _, q := range n.events {
 		if i := slices.IndexFunc(events, func(e simulator.Event) bool { return e.Type == q.Type }); i >= 0 {
-			restyled[q], events = events[i], slices.Delete(events, i, i+1)
+			restyled[q] = events[i]
+			events = slices.Delete(events, i, i+1)
 		}
 	}
 	return restyled, nil
@@ -162,7 +163,7 @@ func (p *Plan) untrueEvents(story *simulator.Story, l newsList, d scenarios.Deli
 		if err != nil {
 			return nil, err
 		}
-		decoys, _ := p.provider.Render(claimed.About(claimed.Subject.Twin()), simulator.Style{})
+		decoys, _ := p.provider.Render(claimed.About(claimed.Subject.Estranged()), simulator.Style{})
 		for i, e := range events {
 			sent := d.Variant == scenarios.UnknownType || p.subscribes(e.Type) && (d.Only == "" || matchesAny([]string{d.Only}, e.Type))
 			if !sent {

@@ -29,7 +29,7 @@ func (p *player) takeBaseline(ctx context.Context) error {
 		patience = p.contract.Settle
 	}
 	var before *history.Reading
-	for wait, deadline := time.Millisecond, time.Now().Add(patience); ; wait = min(2*wait, longestPause) {
+	for wait, deadline := shortestPause, time.Now().Add(patience); ; wait = min(2*wait, longestPause) {
 		reading := p.probe(ctx)
 		failing := slices.ContainsFunc(slices.Collect(maps.Keys(reading.Errors)), func(key string) bool { return survey == nil || survey.Sees(key) })
 		if !failing && (!restless || reflect.DeepEqual(before, reading)) || time.Now().After(deadline) {
@@ -91,10 +91,13 @@ func (e *Engine) readAll(ctx context.Context, players []*player) {
 // probe runs every probe of the config once.
 func (p *player) probe(ctx context.Context) *history.Reading {
 	reading := new(history.Reading)
-	if acquire(ctx, p.probing) != nil {
-		return reading
+	// A witness times the receiver, and so must not queue behind our own readings.
+	if p.role != history.Witness {
+		if acquire(ctx, p.probing) != nil {
+			return reading
+		}
+		defer release(p.probing)
 	}
-	defer release(p.probing)
 	note := func(key string, err error) {
 		if err != nil {
 			fail(reading, key, err.Error())

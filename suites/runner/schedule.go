@@ -106,11 +106,16 @@ func (e *Engine) playAll(ctx context.Context, list []scenarios.Scenario) error {
 		}
 	}
 	return e.stop(e.whileAlive(ctx, func(ctx context.Context) error {
+		var learning sync.WaitGroup
+		if slices.ContainsFunc(list, func(s scenarios.Scenario) bool { return hasRace(s.Steps) || crashesAtAck(s) }) {
+			learning.Go(func() { e.findTelling.Do(func() { e.findTellingTypes(ctx) }) })
+		}
 		for w, members := range waves {
 			if wave(w) == sweeping {
-				e.giveSecondChance(ctx)
+				e.giveSecondChance(ctx, len(members)+len(waves[soloSweeping]) > 0)
 			}
-			if err := e.playWave(ctx, wave(w), members); err != nil {
+			err := e.playWave(ctx, wave(w), members)
+			if learning.Wait(); err != nil {
 				return err
 			}
 		}
@@ -123,9 +128,6 @@ func (e *Engine) playAll(ctx context.Context, list []scenarios.Scenario) error {
 func (e *Engine) playWave(ctx context.Context, w wave, members []scenarios.Scenario) error {
 	if len(members) > 0 {
 		e.progress.Note(waveTitles[w])
-	}
-	if w == racing && len(members) > 0 || slices.ContainsFunc(members, crashesAtAck) {
-		e.findTelling.Do(func() { e.findTellingTypes(ctx) })
 	}
 	for try := 1; len(members) > 0; try++ {
 		var plays []*play
@@ -252,10 +254,8 @@ func (e *Engine) performInTurn(ctx context.Context, plays []*play) error {
 	return nil
 }
 
-// regroup forgets the lag that our own load caused, and stops the run if the
-// receiver has not recovered from an earlier scenario.
+// regroup stops the run if the receiver has not recovered from an earlier scenario.
 func (e *Engine) regroup(ctx context.Context) error {
-	e.lag.reset()
 	if last := e.witnesses.latest(); last != history.Stalled && last != history.Unreachable {
 		return context.Cause(ctx)
 	}

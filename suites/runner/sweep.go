@@ -148,9 +148,15 @@ func (e *Engine) triggerSweep(ctx context.Context, plays []*play, players []*pla
 }
 
 // giveSecondChance sweeps for the subjects that fell short. What only the sweep brings is a warning, not a loss.
-func (e *Engine) giveSecondChance(ctx context.Context) {
+func (e *Engine) giveSecondChance(ctx context.Context, sweepsFollow bool) {
+	if !e.contract.Sweeps {
+		return
+	}
 	short := e.revisit(ctx)
-	if len(short) == 0 || !e.contract.Sweeps {
+	if sweepsFollow || len(short) > 0 {
+		e.readAll(ctx, e.watchedPlayers()) // A sweep would mend a state that went back late.
+	}
+	if len(short) == 0 {
 		return
 	}
 	e.progress.Status("sweeping for what went missing")

@@ -9,8 +9,11 @@ import (
 	"github.com/hookvet/hookvet/scenarios"
 )
 
-// longestPause is the longest time between two readings of a subject in play.
-const longestPause = 50 * time.Millisecond
+// The time between two readings of a subject in play doubles from the first of these to the second.
+const (
+	shortestPause = 2 * time.Millisecond
+	longestPause  = 64 * time.Millisecond
+)
 
 // poll reads subjects, and retries their deliveries, until each is done or the
 // deadline has passed. It returns those that are not done.
@@ -20,7 +23,7 @@ func (p *play) poll(ctx context.Context, players []*player, deadline time.Time, 
 
 func pollAll(ctx context.Context, plays []*play, players []*player, deadline time.Time, done func(*player) bool) []*player {
 	waiting := slices.Clone(players)
-	for wait := time.Millisecond; ; wait = min(wait*3/2, longestPause) {
+	for wait := shortestPause; ; wait = min(2*wait, longestPause) {
 		began := time.Now()
 		for _, p := range plays {
 			p.retry(ctx, p.due())
@@ -47,7 +50,25 @@ func (p *play) look(ctx context.Context) {
 
 // watchFor keeps reading for a while, so that a regression that heals is seen.
 func (p *play) watchFor(ctx context.Context, d time.Duration) {
-	p.poll(ctx, p.players, time.Now().Add(d), func(*player) bool { return false })
+	p.watchUntil(ctx, time.Now().Add(d), nil)
+}
+
+// watchUntil reads at a steady pace until a deadline or a signal, and once more then.
+func (p *play) watchUntil(ctx context.Context, deadline time.Time, signal <-chan struct{}) {
+	for rest, over := longestPause, false; !over; {
+		timer := time.NewTimer(min(rest, time.Until(deadline)))
+		select {
+		case <-timer.C:
+		case <-signal:
+		case <-ctx.Done():
+		}
+		timer.Stop()
+		began := time.Now()
+		over = !began.Before(deadline) || closed(signal) || ctx.Err() != nil
+		p.retry(ctx, p.due())
+		p.look(ctx)
+		rest = max(longestPause, time.Since(began))
+	}
 }
 
 // outlast waits until a later clean story has got through, and several lags
@@ -63,7 +84,7 @@ func (p *play) outlast(ctx context.Context) history.Testimony {
 			defer close(heard)
 			testimony = p.witnesses.call(ctx)
 		}()
-		p.poll(ctx, p.players, time.Now().Add(time.Hour), func(*player) bool { return closed(heard) })
+		p.watchUntil(ctx, time.Now().Add(time.Hour), heard)
 		<-heard
 	}
 	p.watchFor(ctx, p.lag.several())
@@ -145,7 +166,12 @@ func (p *play) insist(ctx context.Context, demand scenarios.Expect, last bool) {
 	began := time.Now().Add(-p.spent)
 	p.spent, p.settled = 0, true
 	deadline := began.Add(p.patience())
-	caughtUp := func(pl *player) bool { return !pl.behind(newsList.told, demand) && (!last || !pl.owesAnswer()) }
+	// A refusal that would be only a warning is not worth the whole wait.
+	lenientFrom := time.Now().Add(p.lag.several())
+	caughtUp := func(pl *player) bool {
+		return !pl.behind(newsList.told, demand) && (!last || !pl.owesAnswer(time.Now().After(lenientFrom)))
+	}
+	p.hasten()
 	// An expect step may be content with less than the receiver is about to show.
 	p.suspicious = p.suspicious || len(demand.Effects) > 0 && !last
 	behind := p.poll(ctx, p.players, deadline, caughtUp)
@@ -212,7 +238,7 @@ func (p *play) measureLag() {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	if !pl.sentAt.IsZero() && pl.movedAt.After(pl.sentAt) {
-		p.lag.observe(pl.movedAt.Sub(pl.sentAt))
+		p.lag.observe(pl.movedAt.Sub(pl.sentAt), p.role == history.Witness)
 	}
 }
 
