@@ -228,6 +228,9 @@ func (p *provider) IDs(subject *simulator.Subject, object int) map[string]string
 
 // paymentID gives an id of one payment attempt. All attempts share their session and customer.
 func (p *provider) paymentID(subject *simulator.Subject, name string, object int) string {
+	if given := subject.Given[name]; given != "" && name == "customer_id" {
+		return given
+	}
 	if name == "session_id" || name == "customer_id" {
 		object = 0
 	}

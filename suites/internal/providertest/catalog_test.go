@@ -1,0 +1,179 @@
+package providertest
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/suites/runner"
+	"github.com/hookvet/hookvet/suites/target/config"
+)
+
+// The parts of a config, in which SHOP stands for the shop's address.
+const (
+	common = `
+url: SHOP/webhook
+secret: ` + secret + `
+before: {http: POST SHOP/settings, form: {api: "{{api_url}}"}}
+timing: {settle: 1s}
+`
+	payments = common + `
+setup: {http: POST SHOP/orders, json: {order: "{{order}}", id: "{{payment_id}}", amount: {{amount}}, currency: "{{currency}}"}}
+effects:
+  ticket: {when: paid, http: "GET SHOP/orders/{{order}}", jq: .effects}
+state:
+  http: GET SHOP/orders/{{order}}
+  jq: .state
+  values: {pending: pending, processing: processing, authorized: authorized, failed: failed, canceled: canceled,
+    paid: paid, partially_refunded: partially_refunded, refunded: refunded, disputed: disputed}
+facts:
+  paid_amount: {http: "GET SHOP/orders/{{order}}", jq: .paid}
+  refunded_amount: {http: "GET SHOP/orders/{{order}}", jq: .refunded}
+`
+	sweptPayments = payments + `reconcile: {http: "POST SHOP/sweep/{{payment_id}}"}
+`
+	inbound = common + `
+effects:
+  booking: {when: received, http: "GET SHOP/orders/{{message_id}}", jq: .effects}
+reconcile: {http: "POST SHOP/sweep/{{phone}}"}
+`
+	statuses = common + `
+setup: {http: POST SHOP/orders, json: {order: "{{message_id}}"}}
+effects:
+  receipt: {when: delivered, http: "GET SHOP/orders/{{message_id}}", jq: .effects}
+state:
+  http: GET SHOP/orders/{{message_id}}
+  jq: .state
+  values: {accepted: pending, sent: sent, delivered: delivered, read: read, failed: failed}
+reconcile: {http: "POST SHOP/sweep/{{message_id}}"}
+`
+)
+
+const iyzicoExample = "../../../examples/iyzico"
+
+// A target is the shop behind one flow of one provider.
+type target struct {
+	dialect
+	config string
+	// second is the flaw to try besides noDeduplication, if the provider can show one.
+	second flaw
+}
+
+func targets(t *testing.T) map[string]target {
+	example, err := os.ReadFile(filepath.Join(iyzicoExample, "hookvet.yaml"))
+	require.NoError(t, err)
+	with := func(base, provider, flow, options string) string {
+		return fmt.Sprintf("%sprovider: %s\nflow: %s\noptions: {%s}\n", base, provider, flow, options)
+	}
+	const number = `phone_number: "+15555550111"`
+	return map[string]target{
+		"standard-webhooks": {standard, with(sweptPayments, "standard-webhooks", "payment", "account_id: acct_1, livemode: true"), noGuard},
+		"razorpay":          {razorpay, with(sweptPayments, "razorpay", "payment", "account_id: acc_1"), noGuard},
+		"square":            {square, with(sweptPayments, "square", "payment", "merchant_id: ML1"), noGuard},
+		"paystack":          {paystack, with(sweptPayments, "paystack", "payment", ""), noGuard},
+		"paypal":            {payPal, with(sweptPayments, "paypal", "payment", "merchant_id: SHOP1"), noGuard},
+		"mollie":            {mollie, with(sweptPayments, "mollie", "payment", ""), keyedOnObject},
+		"mercadopago":       {mercadoPago, with(sweptPayments, "mercadopago", "payment", "user_id: 41, livemode: true"), keyedOnObject},
+		"adyen":             {adyen("paid"), with(payments, "adyen", "automatic_capture", "merchant_account: ShopECOM"), noGuard},
+		"adyen-manual":      {adyen("authorized"), with(payments, "adyen", "manual_capture", "merchant_account: ShopECOM"), noGuard},
+		"twilio-inbound":    {twilio("To", "Messages.json?From=whatsapp:%2BNAME", "messages"), with(inbound, "twilio", "inbound", number), ""},
+		"twilio-status":     {twilio("From", "Messages/NAME.json", "[@this]"), with(statuses, "twilio", "status", number), noGuard},
+		"no-event-id":       {orderOnly, with(payments+`reconcile: {http: "POST SHOP/sweep/{{order}}"}`+"\n", guidesFile(t), "payment", ""), noGuard},
+		"iyzico":            {iyzico, strings.NewReplacer("${SHOP_URL}", "SHOP", "${IYZICO_SECRET_KEY}", secret).Replace(string(example)), ""},
+	}
+}
+
+// guidesFile saves the provider file that the guide opens with, and returns its path.
+func guidesFile(t *testing.T) string {
+	guide, err := os.ReadFile("../../../docs/provider-files.md")
+	require.NoError(t, err)
+	_, file, _ := strings.Cut(string(guide), "```yaml\n")
+	file, _, _ = strings.Cut(file, "```")
+	path := filepath.Join(t.TempDir(), "gateway.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(file), 0o600))
+	return path
+}
+
+// faults gives, for each flaw, the scenarios to play, the rule that must fail, and the others that may.
+var faults = map[flaw]struct {
+	only      []string
+	must, may string
+}{
+	noDeduplication: {only: []string{"*duplicate-in-turn", "*replay-after-processing"}, must: "no-duplicate-effect"},
+	noGuard:         {only: []string{"*order-*", "*overtakes*"}, must: "no-state-regression", may: "state-converges right-amounts"},
+	keyedOnObject:   {only: []string{"*partial-refund*"}, must: "state-converges", may: "right-amounts no-lost-effect"},
+}
+
+func (target target) run(t *testing.T, f flaw) *reports.Report {
+	server := httptest.NewServer(newShop(target.dialect, f))
+	defer server.Close()
+	cfg, err := config.Parse("hookvet.yaml", iyzicoExample, []byte(strings.ReplaceAll(target.config, "SHOP/", server.URL+"/")))
+	require.NoError(t, err)
+	plan, err := runner.NewPlan(cfg, runner.Selection{Only: faults[f].only})
+	require.NoError(t, err)
+	report, err := runner.Run(t.Context(), []*runner.Plan{plan}, t.TempDir(), runner.Options{Seed: 1})
+	require.NoError(t, err)
+	return report
+}
+
+// rulesWith lists the rules that drew a verdict, and describes those results.
+func rulesWith(report *reports.Report, verdicts ...reports.Verdict) (rules []string, described string) {
+	for _, result := range report.Results {
+		if slices.Contains(verdicts, result.Verdict) {
+			rules = append(rules, result.Rule)
+			described += fmt.Sprintf("%s %s %s: %s\n", result.Verdict, result.Scenario, result.Rule, result.Message)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(rules))), described
+}
+
+// TestCatalog starts all runs at once, and not under t.Parallel: they mostly wait.
+func TestCatalog(t *testing.T) {
+	var runs sync.WaitGroup
+	defer runs.Wait()
+	for name, target := range targets(t) {
+		runs.Go(func() { t.Run(name+"/correct", target.passes) })
+		for _, f := range []flaw{noDeduplication, target.second} {
+			if f != "" {
+				runs.Go(func() { t.Run(name+"/"+string(f), func(t *testing.T) { target.fails(t, f) }) })
+			}
+		}
+	}
+}
+
+func (target target) passes(t *testing.T) {
+	report := target.run(t, "")
+	_, objections := rulesWith(report, reports.Fail, reports.Inconclusive, reports.Warn)
+	assert.Empty(t, objections)
+	assert.Equal(t, reports.Pass, report.Verdict, "%v", report.Problems)
+
+	passed, _ := rulesWith(report, reports.Pass)
+	assert.Subset(t, passed, []string{"no-duplicate-effect", "no-lost-effect", "rejects-forgery", "accepts-genuine", "fast-ack"})
+	if target.fetch != nil {
+		assert.Contains(t, passed, "reconciles")
+	}
+	for _, result := range report.Results {
+		assert.False(t, result.Verdict == reports.Skipped && result.Message == "", "%s is skipped without a reason", result.Scenario)
+	}
+}
+
+func (target target) fails(t *testing.T, f flaw) {
+	failed, described := rulesWith(target.run(t, f), reports.Fail)
+	assert.Contains(t, failed, faults[f].must, described)
+	assert.Subset(t, append(strings.Fields(faults[f].may), faults[f].must), failed, described)
+}
+
+func TestTheIyzicoExampleIsShort(t *testing.T) {
+	file, err := os.ReadFile(filepath.Join(iyzicoExample, "iyzico.yaml"))
+	require.NoError(t, err)
+	assert.LessOrEqual(t, strings.Count(string(file), "\n"), 60)
+}
