@@ -28,7 +28,16 @@ func (r *Report) Evidence(result Result) string {
 }
 
 func (r *Report) timeline(e Entry, limits timeline.Limits) timeline.Timeline {
-	return r.Runs[e.Run].timelines.Of(e.Scenario, e.Subject, e.Seq, limits)
+	// A failure stands whatever came later; a warning or a doubt often rests on that.
+	limits.StoryOnly = e.Verdict == Fail
+	t := r.Runs[e.Run].timelines.Of(e.Scenario, e.Subject, e.Seq, limits)
+	switch e.Rule {
+	case noStateRegression:
+		t.Blame(timeline.State)
+	case noDuplicateEffect:
+		t.Blame(timeline.Effect)
+	}
+	return t
 }
 
 // steps spells a scenario's story as the YAML list that it came from.

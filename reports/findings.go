@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/hookvet/hookvet/reports/internal/plain"
+	"github.com/hookvet/hookvet/reports/internal/timeline"
 )
 
 // A finding is the results that share a verdict, a rule and a likely cause,
@@ -32,16 +33,23 @@ func (c *config) findings() []finding {
 	return findings
 }
 
-// clearerFirst prefers a failure that needs no fault at all, then a story
-// written for this rule, then a repeatable one, then a short one.
+// clearerFirst prefers a failure that its own story brought about, since only
+// that will repeat alone; then one that needs no fault at all; then a story
+// written for this rule, one that is no race, and a short one.
 func (c *config) clearerFirst(a, b Entry) int {
 	x, y := c.scenarios[a.Scenario], c.scenarios[b.Scenario]
 	return cmp.Or(
+		preferring(!c.cameLater(a), !c.cameLater(b)),
 		preferring(x.Control, y.Control),
 		preferring(slices.Index(x.Rules, a.Rule) == 0, slices.Index(y.Rules, b.Rule) == 0),
 		preferring(a.Subjects <= 1, b.Subjects <= 1),
 		cmp.Compare(len(x.Story), len(y.Story)),
 	)
+}
+
+func (c *config) cameLater(e Entry) bool {
+	subject := c.histories[e.Run-c.first].Subject(e.Subject)
+	return subject != nil && timeline.Afterwards(subject.Play, e.Seq)
 }
 
 // heading names the rule, the likely cause if one is known, and how widespread it is.

@@ -63,7 +63,7 @@ func (r *run) add(record history.Record) int {
 	if record.Log == nil && record.End == nil {
 		record.Play = r.play
 	}
-	if record.Play != 0 && record.Begin == nil && record.Fault == nil && record.Handshake == nil {
+	if record.Play != 0 && record.Begin == nil && record.Fault == nil && record.Handshake == nil && record.Finish == nil && record.Action == nil {
 		record.Subject = r.subject
 	}
 	r.records = append(r.records, &record)

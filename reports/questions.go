@@ -11,8 +11,9 @@ import (
 	"github.com/hookvet/hookvet/reports/internal/plain"
 )
 
-// The rules that the questions rest on.
+// The rules that a report knows by name.
 const (
+	noDuplicateEffect = "no-duplicate-effect"
 	rejectsForgery    = "rejects-forgery"
 	durableAck        = "durable-ack"
 	fastAck           = "fast-ack"

@@ -33,7 +33,6 @@ func TestPrint(t *testing.T) {
 
   Events   what was sent and seen for order hv-5
            0.000s  state   NEW
-           0.000s  effect  ticket 0
            0.001s  truth   pay → paid
            0.002s  sent    payment_intent.succeeded → 200
            0.003s  state   NEW → PAID
@@ -93,7 +92,7 @@ func TestEvidenceKeepsTheOffenceInALongStory(t *testing.T) {
 		}
 	}
 	report := r.judge(reports.Result{Rule: duplicate, Verdict: reports.Fail, Seq: offence}).report()
-	wantText(t, report.Evidence(report.Results[0].Result), "▶ 0.102s  effect  ticket 100 → 101", "85 earlier events", "95 later events")
+	wantText(t, report.Evidence(report.Results[0].Result), "▶ 0.102s  effect  ticket 100 → 101", "84 earlier events", "95 later events")
 }
 
 func TestEvidenceTellsOfEachKindOfRecord(t *testing.T) {
@@ -101,7 +100,7 @@ func TestEvidenceTellsOfEachKindOfRecord(t *testing.T) {
 	r.begin("eventful", durable)
 	for _, record := range []history.Record{
 		{Drop: &history.Drop{Events: []history.Event{{Type: "charge.succeeded"}}}},
-		{Call: &history.Call{Method: "GET", Path: "/v1/coupons", Status: 404, Unsimulated: true}},
+		{Call: &history.Call{Method: "GET", Path: "/v1/coupons/co_3MtwBwLkdIwHu7ix?expand=all", Status: 404, Unsimulated: true}},
 		{Fault: &history.Fault{Kind: history.Crash, Of: "worker", Began: r.now()}},
 		{Action: &history.Action{Name: "reconcile", Error: "exit status 1"}},
 		{Handshake: &history.Handshake{Challenge: "42", Status: 200, Reply: "42"}},
@@ -115,7 +114,7 @@ func TestEvidenceTellsOfEachKindOfRecord(t *testing.T) {
 	report := r.judge(is(reports.Fail, durable)).report()
 	text := report.Evidence(report.Results[0].Result)
 	wantText(t, text,
-		"charge.succeeded → dropped", "GET /v1/coupons → 404, not simulated", "crash of worker, lasting 2ms", "ran reconcile → exit status 1",
+		"charge.succeeded → dropped", "GET /v1/coupons/co_…u7ix → 404, not simulated", "crash of worker, lasting 2ms", "ran reconcile → exit status 1",
 		"a wrong token, challenge 42 → 200 42", "reading effects.ticket → no such table", "NEW → null",
 		"waited for 1s → a later clean story took effect", "(late) → 500 boom", "(forged: tampered) → connection reset")
 	wantNoText(t, text, "ticket 0 → 9")
@@ -182,4 +181,20 @@ func TestOneMomentIsToldOnce(t *testing.T) {
 	if strings.Count(text, "▶") != 1 || !strings.Contains(text, "Guard each move.") {
 		t.Errorf("want one timeline and both fixes in:\n%s", text)
 	}
+}
+
+func TestAFailureThatAnotherScenarioBroughtAbout(t *testing.T) {
+	r := newRun()
+	r.begin("control-paid", duplicate)
+	r.add(history.Record{Finish: &history.Finish{}})
+	r.doubling("twice")
+	r.add(history.Record{Action: &history.Action{Name: history.SweepAction}})
+	r.play, r.subject = 1, 1
+	late := r.results[1]
+	late.Scenario, late.Subject, late.Seq = "control-paid", 1, r.read("PAID", 2)
+	r.results = append(r.results, late)
+	report := r.report()
+	wantText(t, printed(t, report, reports.Style{}), "--only twice ", "Also in  control-paid")
+	evidence := report.Evidence(late)
+	wantText(t, evidence, "ran reconcile, outside this story", "  0.015s  state   NEW → PAID", "▶ 0.015s  effect  ticket 0 → 2")
 }

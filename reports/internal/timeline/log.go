@@ -52,9 +52,13 @@ func keep(records []*history.Record, wanted func(*history.Record) bool) []*histo
 	return slices.DeleteFunc(slices.Clone(records), func(r *history.Record) bool { return !wanted(r) })
 }
 
+// duringDelivery counts only refused deliveries while other scenarios are
+// playing: around the rest, their errors would be all there is to see.
 func duringDelivery(subject *history.Subject, at time.Time) bool {
+	quiet := subject.Play.Alone || subject.Play.Role == history.Control
 	return slices.ContainsFunc(subject.Records, func(r *history.Record) bool {
-		return r.Attempt != nil && !at.Before(r.Attempt.Sent) && !at.After(r.At.Add(afterglow))
+		a := r.Attempt
+		return a != nil && (quiet || !a.Acked) && !at.Before(a.Sent) && !at.After(r.At.Add(afterglow))
 	})
 }
 

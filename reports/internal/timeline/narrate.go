@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +16,13 @@ import (
 )
 
 const (
-	maxText  = 160
+	maxText  = 240
+	maxCall  = 60
 	maxReply = 80
 )
 
 // narrate puts records into words.
-func narrate(records []*history.Record, contract history.Contract, offence *history.Record) []Moment {
+func narrate(records []*history.Record, play *history.Play, contract history.Contract, offence *history.Record) []Moment {
 	var moments []Moment
 	probes := observer{hasState: len(contract.States) > 0}
 	for _, r := range records {
@@ -32,7 +34,10 @@ func narrate(records []*history.Record, contract history.Contract, offence *hist
 		}
 		for _, m := range told {
 			m.Text, m.Outcome = plain.Excerpt(m.Text, maxText), plain.Excerpt(m.Outcome, maxText)
-			m.began, m.Offending = cmp.Or(m.began, r.At), r == offence
+			m.began, m.Offending = began(r), r == offence
+			if m.Lane == Step && r.Subject == 0 && r.Play != play.ID {
+				m.Text += ", outside this story"
+			}
 			moments = append(moments, m)
 		}
 	}
@@ -53,7 +58,7 @@ func moment(r *history.Record, contract history.Contract, offending bool) Moment
 	case r.Handshake != nil:
 		return handshake(r.Handshake)
 	case r.Action != nil:
-		return action(r.Action, r.At)
+		return action(r.Action)
 	case r.Fault != nil:
 		return fault(r.Fault, r.At)
 	case r.Checkpoint != nil && (offending || r.Checkpoint.Kind != history.Quiet && r.Checkpoint.Witness != ""):
@@ -84,7 +89,7 @@ func eventTypes(events []history.Event) string {
 }
 
 func attempt(a *history.Attempt, budget time.Duration, offending bool) Moment {
-	m := Moment{Lane: Sent, Text: eventTypes(a.Events), Attempt: a, Bad: !a.Acked && a.Forge == "", began: a.Sent}
+	m := Moment{Lane: Sent, Text: eventTypes(a.Events), Attempt: a, Bad: !a.Acked && a.Forge == ""}
 	if notes := oddities(a); len(notes) > 0 {
 		m.Text += " (" + strings.Join(notes, ", ") + ")"
 	}
@@ -130,8 +135,11 @@ func oddities(a *history.Attempt) []string {
 	return notes
 }
 
+// objectID matches an id such as pi_3MtwBwLkdIwHu7ix, and any query after it.
+var objectID = regexp.MustCompile(`^([^?]*_)[[:alnum:]]{10,}([[:alnum:]]{4}[^?]*).*`)
+
 func call(c *history.Call) Moment {
-	m := Moment{Lane: API, Text: c.Method + " " + c.Path, Outcome: strconv.Itoa(c.Status), Bad: c.Status >= http.StatusBadRequest}
+	m := Moment{Lane: API, Text: plain.Excerpt(c.Method+" "+objectID.ReplaceAllString(c.Path, "$1…$2"), maxCall), Outcome: strconv.Itoa(c.Status), Bad: c.Status >= http.StatusBadRequest}
 	switch {
 	case c.Unsimulated:
 		m.Outcome += ", not simulated"
@@ -154,12 +162,12 @@ func handshake(h *history.Handshake) Moment {
 	}
 }
 
-func action(a *history.Action, ended time.Time) Moment {
-	return Moment{Lane: Step, Text: "ran " + a.Name, Outcome: a.Error, Bad: a.Error != "", began: ended.Add(-a.Took)}
+func action(a *history.Action) Moment {
+	return Moment{Lane: Step, Text: "ran " + a.Name, Outcome: a.Error, Bad: a.Error != ""}
 }
 
 func fault(f *history.Fault, ended time.Time) Moment {
-	m := Moment{Lane: Step, Text: string(f.Kind), began: f.Began}
+	m := Moment{Lane: Step, Text: string(f.Kind)}
 	if f.Of != "" {
 		m.Text += " of " + f.Of
 	}
@@ -203,24 +211,24 @@ type observer struct {
 
 func (o *observer) changes(r *history.Reading) []Moment {
 	var moments []Moment
+	var effects []string
 	now := o.values(r)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
+		text := now[name]
 		before, known := o.last[name]
-		if before == now[name] {
-			continue
-		}
-		m := Moment{Lane: Effect, Text: name + " " + now[name]}
 		if known {
-			m.Text = name + " " + before + " → " + now[name]
+			text = before + " → " + text
 		}
-		if name == history.StateKey {
-			m.Lane, m.Text = State, strings.TrimPrefix(m.Text, name+" ")
+		switch {
+		case before == now[name]:
+		case name == history.StateKey:
+			moments = append(moments, Moment{Lane: State, Text: text})
+		case text != "0": // Nearly every gauge starts at zero, which goes without saying.
+			effects = append(effects, name+" "+text)
 		}
-		if !known && len(moments) > 0 && m.Lane == Effect && moments[0].Lane == Effect {
-			moments[0].Text += ", " + m.Text
-			continue
-		}
-		moments = append(moments, m)
+	}
+	if len(effects) > 0 {
+		moments = append(moments, Moment{Lane: Effect, Text: strings.Join(effects, ", ")})
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Errors)) {
 		moments = append(moments, Moment{Lane: Effect, Text: "reading " + key, Outcome: r.Errors[key], Bad: true})

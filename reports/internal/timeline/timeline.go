@@ -5,6 +5,7 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
@@ -42,6 +43,14 @@ type Moment struct {
 	began time.Time
 }
 
+// Parts splits the text of a moment that tells of several effects.
+func (m Moment) Parts() []string {
+	if m.Lane == Effect {
+		return strings.Split(m.Text, ", ")
+	}
+	return []string{m.Text}
+}
+
 // A Timeline is the evidence for one result.
 type Timeline struct {
 	// Order identifies the subject in the receiver's own data.
@@ -54,12 +63,24 @@ type Timeline struct {
 	LogGuessed bool
 }
 
+// Blame narrows the mark to one lane, where the offending record shows in that lane and in others.
+func (t Timeline) Blame(lane Lane) {
+	if !slices.ContainsFunc(t.Moments, func(m Moment) bool { return m.Offending && m.Lane == lane }) {
+		return
+	}
+	for i, m := range t.Moments {
+		t.Moments[i].Offending = m.Offending && m.Lane == lane
+	}
+}
+
 // An Index finds timelines in a history without reading all of it each time.
 type Index struct {
 	history *history.History
 	logs    []*history.Record
 	// calls holds the API calls that name no subject, such as a sweep's lists.
 	calls []*history.Record
+	// upheavals holds the sweeps and crashes, which reach every subject, in the order in which they began.
+	upheavals []*history.Record
 }
 
 // NewIndex reads the history once.
@@ -71,13 +92,20 @@ func NewIndex(h *history.History) *Index {
 			x.logs = append(x.logs, r)
 		case r.Call != nil && r.Subject == 0 && r.Play == 0:
 			x.calls = append(x.calls, r)
+		case isSweep(r), r.Fault != nil && r.Fault.Kind == history.Crash:
+			x.upheavals = append(x.upheavals, r)
 		}
 	}
+	slices.SortStableFunc(x.upheavals, func(a, b *history.Record) int { return began(a).Compare(began(b)) })
 	return x
 }
 
 // Limits keep a timeline short enough to read.
-type Limits struct{ Moments, LogLines int }
+type Limits struct {
+	Moments, LogLines int
+	// StoryOnly leaves out what happened after the play had finished, unless the offence did.
+	StoryOnly bool
+}
 
 // Of retells a subject's story, with the record seq marked as the offence.
 // Without a subject it takes that record's, or else the scenario's first.
@@ -89,7 +117,10 @@ func (x *Index) Of(scenario string, subjectID, seq int, limits Limits) Timeline 
 	}
 	subject := x.subject(scenario, subjectID)
 	records := x.records(subject, offence)
-	moments := narrate(records, x.history.Run.Contract, offence)
+	if limits.StoryOnly && !Afterwards(subject.Play, seq) {
+		records = keep(records, func(r *history.Record) bool { return !Afterwards(subject.Play, r.Seq) })
+	}
+	moments := narrate(records, subject.Play, x.history.Run.Contract, offence)
 	if len(moments) == 0 {
 		return Timeline{}
 	}
@@ -124,17 +155,52 @@ func (x *Index) subject(scenario string, id int) *history.Subject {
 }
 
 func (x *Index) records(subject *history.Subject, offence *history.Record) []*history.Record {
-	play := subject.Play
-	records := slices.Concat(subject.Records, play.Records)
-	if play.Alone && len(play.Records) > 0 {
-		// With the receiver to itself, the play is the cause of every call made meanwhile.
-		records = append(records, between(x.calls, play.Records[0].At, play.Records[len(play.Records)-1].At)...)
+	records := slices.Concat(subject.Records, subject.Play.Records)
+	for _, r := range subject.Play.Records {
+		if isSweep(r) {
+			records = append(records, between(x.calls, began(r), r.At)...)
+		}
+	}
+	// A reading that moves after the story has ended is likely the work of the latest upheaval.
+	for _, r := range subject.Records {
+		if r.Reading == nil || !Afterwards(subject.Play, r.Seq) {
+			continue
+		}
+		i, _ := slices.BinarySearchFunc(x.upheavals, r.At, func(u *history.Record, at time.Time) int { return began(u).Compare(at) })
+		if i > 0 && Afterwards(subject.Play, x.upheavals[i-1].Seq) {
+			records = append(records, x.upheavals[i-1])
+		}
 	}
 	if offence != nil {
 		records = append(records, offence)
 	}
 	slices.SortFunc(records, func(a, b *history.Record) int { return cmp.Compare(a.Seq, b.Seq) })
 	return slices.Compact(records)
+}
+
+// Afterwards reports whether the record seq was made after the play had finished.
+func Afterwards(play *history.Play, seq int) bool {
+	for _, r := range slices.Backward(play.Records) {
+		if r.Finish != nil {
+			return seq > r.Seq
+		}
+	}
+	return false
+}
+
+func isSweep(r *history.Record) bool { return r.Action != nil && r.Action.Name == history.SweepAction }
+
+// began is when the thing started that a record was made at the end of.
+func began(r *history.Record) time.Time {
+	switch {
+	case r.Attempt != nil:
+		return cmp.Or(r.Attempt.Sent, r.At)
+	case r.Fault != nil:
+		return cmp.Or(r.Fault.Began, r.At)
+	case r.Action != nil:
+		return r.At.Add(-r.Action.Took)
+	}
+	return r.At
 }
 
 // between returns the records made from one time to another, both included.
