@@ -111,7 +111,7 @@ api:
       where: {status: {{status}}}
       since: {from: created_at}
       until: {to: created_at}
-      paging: {size: perPage, default: 50, page: page}
+      paging: {size: [perPage, per_page], default: 50, page: page}
       reply:
         status: true
         message: Retrieved

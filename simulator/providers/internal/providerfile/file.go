@@ -166,13 +166,13 @@ type endpoint struct {
 }
 
 type paging struct {
-	Size    string `yaml:"size" doc:"The parameter that gives the page's size."`
-	Default uint16 `yaml:"default" doc:"The size without it."`
-	Max     uint16 `yaml:"max" doc:"The greatest size."`
-	Offset  string `yaml:"offset" doc:"The parameter that counts the items to skip."`
-	Page    string `yaml:"page" doc:"Or the one that numbers pages from 1."`
-	Cursor  string `yaml:"cursor" doc:"Or the one that names the page's first item."`
-	Sort    string `yaml:"sort" doc:"The parameter whose value asc puts the oldest first."`
+	Size    yamlfile.List[string] `yaml:"size" doc:"The parameter that gives the page's size, or its several names."`
+	Default uint16                `yaml:"default" doc:"The size without it."`
+	Max     uint16                `yaml:"max" doc:"The greatest size."`
+	Offset  string                `yaml:"offset" doc:"The parameter that counts the items to skip."`
+	Page    string                `yaml:"page" doc:"Or the one that numbers pages from 1."`
+	Cursor  string                `yaml:"cursor" doc:"Or the one that names the page's first item."`
+	Sort    string                `yaml:"sort" doc:"The parameter whose value asc puts the oldest first."`
 }
 
 // Parse reads a provider file. Each mistake is a *yamlfile.Error with its position.

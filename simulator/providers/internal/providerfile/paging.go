@@ -44,7 +44,11 @@ func (c call) page(rows []scope) any {
 }
 
 func (c call) limit(total int) int {
-	limit := cmp.Or(wire.Count(c.params.Get(c.Paging.Size)), int(c.Paging.Default), int(c.Paging.Max), total, 1)
+	asked := 0
+	for _, name := range c.Paging.Size {
+		asked = cmp.Or(asked, wire.Count(c.params.Get(name)))
+	}
+	limit := cmp.Or(asked, int(c.Paging.Default), int(c.Paging.Max), total, 1)
 	return min(limit, cmp.Or(int(c.Paging.Max), limit))
 }
 

@@ -168,7 +168,7 @@ api:
       where: {state: [{{state}}, any]}
       since: {from: created_at}
       until: {to: created_at}
-      paging: {size: n, default: 2, max: 3, offset: skip, sort: sort}
+      paging: {size: [count, n], default: 2, max: 3, offset: skip, sort: sort}
       reply: {items: {{items}}, total: {{total}}, "next?": {{next_url}}}
     GET /by-page: {<<: *list, paging: {default: 2, page: page}}
     GET /by-cursor: {<<: *list, paging: {default: 2, cursor: from_id}}
