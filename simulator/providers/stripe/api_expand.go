@@ -74,6 +74,9 @@ func (c *call) linked(id string) resource {
 // included gives a field that a resource has only on request, or nil.
 func (c *call) included(o object, key string) any {
 	id, _ := o.get("id").(string)
+	if kindOf(id, "") == "" {
+		return nil
+	}
 	switch r := c.linked(id).(type) {
 	case *session:
 		if key == "line_items" {

@@ -1,0 +1,239 @@
+package stripe_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	sdk "github.com/stripe/stripe-go/v85"
+
+	"github.com/hookvet/hookvet/simulator"
+)
+
+func TestSDKPagesBothWays(t *testing.T) {
+	a := open(t, "payment_intent")
+	start := time.Now().Add(-time.Hour).Truncate(time.Second)
+	// Subjects are opened out of order, and three share each second.
+	var bySecond [8][]string
+	for i := range 24 {
+		second := i * 5 % len(bySecond)
+		o := a.order(func(s *simulator.Subject) { s.CreatedAt = start.Add(time.Duration(second) * time.Second) })
+		bySecond[second] = append(bySecond[second], o.id("payment_id"))
+	}
+	oldestFirst := slices.Concat(bySecond[:]...)
+	list := func(params sdk.PaymentIntentListParams) (ids []string) {
+		params.Limit = new(int64(5))
+		for _, p := range all(t, a.client.V1PaymentIntents.List(t.Context(), &params).All(t.Context())) {
+			ids = append(ids, p.ID)
+		}
+		return ids
+	}
+
+	newestFirst := list(sdk.PaymentIntentListParams{})
+	slices.Reverse(newestFirst)
+	assert.Equal(t, oldestFirst, newestFirst)
+	assert.Equal(t, oldestFirst[2:], list(sdk.PaymentIntentListParams{ListParams: sdk.ListParams{EndingBefore: &oldestFirst[1]}}))
+	assert.ElementsMatch(t, oldestFirst[3:9], list(sdk.PaymentIntentListParams{
+		CreatedRange: &sdk.RangeQueryParams{GreaterThan: start.Unix(), LesserThanOrEqual: start.Unix() + 2},
+	}))
+}
+
+func TestSDKListsEvents(t *testing.T) {
+	a := open(t, "payment_intent")
+	var succeeded []string
+	for range 12 {
+		succeeded = append(succeeded, a.order().play("pay")[2].ID)
+	}
+	list := func(params sdk.EventListParams) (ids []string) {
+		for _, e := range all(t, a.client.V1Events.List(t.Context(), &params).All(t.Context())) {
+			ids = append(ids, e.ID)
+		}
+		return ids
+	}
+	wanted := sdk.StringSlice([]string{"payment_intent.succeeded", "invoice.paid"})
+
+	assert.Len(t, list(sdk.EventListParams{DeliverySuccess: new(false)}), 48)
+	assert.Len(t, list(sdk.EventListParams{Type: new("charge.*")}), 24)
+	assert.Empty(t, list(sdk.EventListParams{CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: time.Now().Unix()}}))
+	assert.Equal(t, succeeded[1:], list(sdk.EventListParams{Types: wanted, ListParams: sdk.ListParams{EndingBefore: &succeeded[0]}}))
+
+	earlier := open(t, "payment_intent").order().play("pay")[0].ID
+	assert.Equal(t, succeeded, list(sdk.EventListParams{Types: wanted, ListParams: sdk.ListParams{EndingBefore: &earlier}}))
+}
+
+func TestSDKListsThinEvents(t *testing.T) {
+	a := open(t, "payment_intent thin=true")
+	a.order().play("pay")
+	o := a.order()
+	o.play("decline decline pay")
+	params := &sdk.V2CoreEventListParams{ObjectID: new(o.id("payment_id")), Limit: new(int64(3))}
+	assert.Len(t, all(t, a.client.V2CoreEvents.List(t.Context(), params).All(t.Context())), 4)
+}
+
+func TestFilters(t *testing.T) {
+	a := open(t, "subscription via=checkout")
+	a.order().play("subscribe activate")
+	o := a.order()
+	old := told(t, o.play("subscribe activate renew"), "invoice.paid")
+	o.play("cancel resubscribe")
+	customer, subscription := o.id("customer_id"), o.id("subscription_id")
+	for path, want := range map[string]int64{
+		"/v1/subscriptions?customer=" + customer:                         1,
+		"/v1/subscriptions?status=all&customer=" + customer:              2,
+		"/v1/subscriptions?status=ended":                                 1,
+		"/v1/subscriptions?price=" + o.id("price_id"):                    1,
+		"/v1/customers/" + customer + "/subscriptions":                   1,
+		"/v1/customers?email=" + o.Email:                                 1,
+		"/v1/invoices?status=paid&subscription=" + subscription:          2,
+		"/v1/invoice_payments?invoice=" + old.Get("id").Str:              1,
+		"/v1/checkout/sessions?subscription=" + subscription:             1,
+		"/v1/checkout/sessions?customer_details[email]=" + o.Email:       2,
+		"/v1/subscription_items?subscription=" + subscription:            1,
+		"/v1/charges?customer=" + customer:                               3,
+		"/v1/payment_methods?type=card&customer=" + customer:             3,
+		"/v1/balance_transactions?type=charge":                           4,
+		"/v1/prices?active=True&recurring[interval]=month":               2,
+		"/v1/prices?lookup_keys[]=pro_monthly":                           1,
+		"/v1/products?ids[0]=prod_none":                                  0,
+		"/v1/refunds":                                                    0,
+		"/v1/invoices/" + old.Get("id").Str + "/lines":                   1,
+		"/v1/checkout/sessions/" + o.id("session_id") + "/line_items":    1,
+		"/v1/payment_intents?expand[]=data.customer&customer=cus_nobody": 0,
+	} {
+		list := a.ok("GET " + path)
+		assert.Equal(t, want, list.Get("data.#").Int(), path)
+		assert.True(t, strings.HasPrefix(path, list.Get("url").Str), path)
+	}
+	for _, path := range []string{"prices", "products", "balance_transactions", "payment_methods", "customers"} {
+		assertKnownToSDK(t, a.ok("GET /v1/"+path).Get("data.0"))
+	}
+	assertKnownToSDK(t, a.ok("GET /v1/account"))
+}
+
+func TestSDKSearches(t *testing.T) {
+	a := open(t, "payment_intent")
+	for i := range int64(12) {
+		a.order(func(s *simulator.Subject) { s.Amount = 100 + i }).play("pay")
+	}
+	o := a.order()
+	for query, want := range map[string]int{
+		"status:'succeeded'":                                12,
+		`-status:"SUCCEEDED"`:                               1,
+		"metadata['order_id']:'" + o.Order + "'":            1,
+		`metadata["absent"]:null`:                           13,
+		"amount>=105 AND amount<108 currency:'usd'":         3,
+		"amount:100 OR amount=101 OR amount>4999":           3,
+		fmt.Sprintf("created>%d", time.Now().Unix()):        0,
+		`customer:"` + o.id("customer_id") + `" amount>100`: 1,
+	} {
+		params := &sdk.PaymentIntentSearchParams{SearchParams: sdk.SearchParams{Query: query, Limit: new(int64(5))}}
+		assert.Len(t, all(t, a.client.V1PaymentIntents.Search(t.Context(), params).All(t.Context())), want, query)
+	}
+	assertHas(t, a.ok("GET /v1/customers/search?query="+url.QueryEscape("email~'"+o.Order+"'")), fields{"data.#": "1"})
+}
+
+func TestSDKExpands(t *testing.T) {
+	o := open(t, "checkout").order()
+	o.play("pay refund%")
+	session, err := o.client.V1CheckoutSessions.Retrieve(t.Context(), o.id("session_id"), &sdk.CheckoutSessionRetrieveParams{
+		Expand: sdk.StringSlice([]string{
+			"line_items.data.price.product", "customer", "payment_intent.latest_charge.refunds", "payment_intent.latest_charge.balance_transaction",
+		}),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, "Café concert ticket", session.LineItems.Data[0].Price.Product.Name)
+	assert.Equal(t, o.Email, session.Customer.Email)
+	assert.EqualValues(t, 1500, session.PaymentIntent.LatestCharge.Refunds.Data[0].Amount)
+	assert.EqualValues(t, 5000-175, session.PaymentIntent.LatestCharge.BalanceTransaction.Net)
+
+	assertKnownToSDK(t, o.ok("GET /v1/checkout/sessions/"+session.ID+"?expand[]=line_items"))
+	assertHas(t, o.ok("GET /v1/checkout/sessions/"+session.ID), fields{"line_items": "", "customer": quoted(o.id("customer_id"))})
+	assertHas(t, o.ok("GET /v1/refunds?expand[]=data.charge"), fields{"data.0.charge.amount_refunded": "1500"})
+}
+
+func TestRepliesFollowTheRequestsVersionAndEventsTheirOwn(t *testing.T) {
+	o := open(t, "subscription").order()
+	events := o.play("subscribe activate")
+	invoice := "GET /v1/invoices/" + told(t, events, "invoice.paid").Get("id").Str
+	assertHas(t, o.ok(invoice), fields{"subscription": ""})
+	assertHas(t, o.ok(invoice+"?expand[]=payments.data.payment.payment_intent"), fields{"payments.data.0.payment.payment_intent.status": `"succeeded"`})
+	assertHas(t, o.ok(invoice, "Stripe-Version", "2023-10-16; some_beta=v1"), fields{"subscription": quoted(o.id("subscription_id")), "parent": ""})
+	assert.Equal(t, string(events[0].Body), o.ok("GET /v1/events/"+events[0].ID, "Stripe-Version", "2020-08-27").Raw)
+}
+
+func TestLeftoversAreCanceled(t *testing.T) {
+	payment, billing := open(t, "checkout").order(), open(t, "subscription").order()
+	paid, billed := payment.play("pay"), billing.play("subscribe activate")
+	later := open(t, "checkout")
+	for path, status := range map[string]string{
+		"payment_intents/" + payment.id("payment_id"):                "canceled",
+		"checkout/sessions/" + payment.id("session_id"):              "expired",
+		"charges/" + told(t, paid, "charge.succeeded").Get("id").Str: "failed",
+		"subscriptions/" + billing.id("subscription_id"):             "canceled",
+		"invoices/" + told(t, billed, "invoice.paid").Get("id").Str:  "void",
+	} {
+		assertHas(t, later.ok("GET /v1/"+path+"?expand[]=customer"), fields{
+			"id": quoted(path[strings.LastIndex(path, "/")+1:]), "status": quoted(status), "customer.object": `"customer"`,
+		})
+	}
+	later.ok("POST /v1/payment_intents/" + payment.id("payment_id") + " metadata[a]=b")
+	_, err := later.client.V1PaymentIntents.Cancel(t.Context(), payment.id("payment_id"), nil)
+	assertCode(t, err, sdk.ErrorCodePaymentIntentUnexpectedState)
+	assert.Empty(t, later.ledger.Stories())
+}
+
+func assertCode(t *testing.T, err error, code sdk.ErrorCode) {
+	t.Helper()
+	var failure *sdk.Error
+	require.ErrorAs(t, err, &failure)
+	assert.Equal(t, code, failure.Code, failure.Msg)
+}
+
+func TestRefusals(t *testing.T) {
+	o := open(t, "payment_intent").order()
+	id := o.id("payment_id")
+	for request, want := range map[string]struct {
+		status      int
+		unsimulated bool
+	}{
+		"GET /v1/payment_intents/pi_none":                                    {404, false},
+		"GET /v1/charges/" + id:                                              {404, false},
+		"GET /v1/payment_intents/" + o.Order:                                 {404, false},
+		"GET /v1/events/evt_none":                                            {404, false},
+		"GET /v1/payment_intents?limit=101":                                  {400, false},
+		"GET /v1/payment_intents?starting_after=pi_none":                     {400, false},
+		"GET /v1/payment_intents?starting_after=a&ending_before=b":           {400, false},
+		"GET /v1/payment_intents?created[since]=1":                           {400, false},
+		"GET /v1/payment_intents?expand[]=data.a.b.c.d.e":                    {400, false},
+		"GET /v1/payment_intents/search?query=status":                        {400, false},
+		"GET /v1/payment_intents/search?query=amount:1+OR+amount:2+amount:3": {400, false},
+		"GET /v1/events?type=a&types[]=b":                                    {400, false},
+		"POST /v1/payment_intents amount=12.5&currency=usd":                  {400, false},
+		"POST /v1/payment_intents amount=100":                                {400, false},
+		"POST /v1/payment_intents amount=%zz":                                {400, false},
+		"POST /v1/customers metadata[a]=" + strings.Repeat("x", 501):         {400, false},
+		"POST /v1/prices currency=usd&unit_amount=NaN":                       {400, false},
+		"POST /v1/refunds payment_intent=" + id:                              {400, false},
+		"GET /v1/payouts":                                                    {404, true},
+		"GET /v1/invoices/upcoming":                                          {404, true},
+		"GET /v1/payment_intents?customer_account=acct_1":                    {404, true},
+		"POST /v1/checkout/sessions mode=payment":                            {404, true},
+	} {
+		before := o.unsimulated.Load()
+		status, body := o.send(request)
+		assert.Equal(t, want.status, status, request)
+		assert.Equal(t, "invalid_request_error", body.Get("error.type").Str, request)
+		assert.Equal(t, want.unsimulated, o.unsimulated.Load() > before, request)
+	}
+	status, _ := o.send("GET /v1/account", "Authorization", "Bearer ")
+	assert.Equal(t, http.StatusUnauthorized, status)
+	o.ok("GET /v1/account", "Authorization", "Basic c2tfdGVzdDo=")
+	assert.Zero(t, o.writes.Load())
+	assert.Len(t, o.ledger.Stories(), 1)
+}

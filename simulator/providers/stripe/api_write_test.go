@@ -1,0 +1,251 @@
+package stripe_test
+
+import (
+	"cmp"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	sdk "github.com/stripe/stripe-go/v85"
+	"github.com/tidwall/gjson"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+)
+
+func TestAnIntentTheAppCreatesBecomesTheSubject(t *testing.T) {
+	o := open(t, "payment_intent").inSetup()
+	intent, err := o.client.V1PaymentIntents.Create(t.Context(), &sdk.PaymentIntentCreateParams{
+		Amount: new(int64(700)), Currency: new("EUR"), Metadata: fields{"0": o.Order, "gone": "soon"}, Description: new("Tea & cake"),
+		AutomaticPaymentMethods: &sdk.PaymentIntentCreateAutomaticPaymentMethodsParams{Enabled: new(true)},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, o.id("payment_id"), intent.ID)
+	assert.True(t, intent.AutomaticPaymentMethods.Enabled)
+	o.ok("POST /v1/payment_intents/" + intent.ID + " amount=900&metadata[gone]=")
+
+	assertHas(t, told(t, o.play("pay"), "charge.succeeded"), fields{
+		"amount": "900", "currency": `"eur"`, "metadata": `{"0":"` + o.Order + `"}`, "description": `"Tea & cake"`, "customer": "null",
+	})
+}
+
+func TestASavedIDAdoptsWhatNamedNoSubject(t *testing.T) {
+	o := open(t, "checkout").inSetup()
+	customer := o.ok("POST /v1/customers email=kept@example.com").Get("id").Str
+	session := o.ok("POST /v1/checkout/sessions mode=payment&customer=" + customer + "&line_items[0][price]=price_settings&line_items[0][quantity]=2")
+	assertHas(t, o.ok("GET /v1/checkout/sessions"), fields{"data.#": "2"})
+
+	require.True(t, o.ledger.Adopt(o.story, session.Get("url").Str))
+	assertHas(t, told(t, o.play("pay"), "checkout.session.completed"), fields{
+		"id": session.Get("id").Raw, "amount_total": session.Get("amount_total").Raw, "customer": quoted(customer),
+		"customer_details.email": `"kept@example.com"`, "client_reference_id": "null", "metadata": "{}",
+	})
+	assertHas(t, o.ok("GET /v1/checkout/sessions/"+session.Get("id").Str+"/line_items"), fields{"data.0.price.id": `"price_settings"`, "data.0.quantity": "2"})
+}
+
+func TestSDKCreatesACheckout(t *testing.T) {
+	o := open(t, "checkout").inSetup()
+	params := &sdk.CheckoutSessionCreateParams{
+		Mode: new("payment"), SuccessURL: new("https://app.example.com/done"), Metadata: fields{"cart": o.Order},
+		PaymentIntentData: &sdk.CheckoutSessionCreatePaymentIntentDataParams{Metadata: fields{"shop": "s"}},
+	}
+	for i := range int64(12) {
+		params.LineItems = append(params.LineItems, &sdk.CheckoutSessionCreateLineItemParams{
+			Quantity: new(i + 1), PriceData: &sdk.CheckoutSessionCreateLineItemPriceDataParams{
+				Currency: new("usd"), UnitAmount: new(int64(100)),
+				ProductData: &sdk.CheckoutSessionCreateLineItemPriceDataProductDataParams{Name: new("Seat"), Metadata: fields{"sku": "A"}},
+			},
+		})
+	}
+	session, err := o.client.V1CheckoutSessions.Create(t.Context(), params)
+	require.NoError(t, err)
+	assert.Equal(t, []any{o.id("session_id"), int64(7800)}, []any{session.ID, session.AmountTotal})
+	assert.Nil(t, session.PaymentIntent)
+
+	lines := all(t, o.client.V1CheckoutSessions.ListLineItems(t.Context(), &sdk.CheckoutSessionListLineItemsParams{
+		Session: &session.ID, Expand: sdk.StringSlice([]string{"data.price.product"}),
+	}).All(t.Context()))
+	require.Len(t, lines, 12)
+	assert.EqualValues(t, 12, lines[11].Quantity)
+	assert.Equal(t, fields{"sku": "A"}, lines[11].Price.Product.Metadata)
+	assertHas(t, o.ok("GET /v1/checkout/sessions/"+session.ID+"?expand[]=line_items"), fields{"line_items.has_more": "true"})
+
+	events := o.play("pay")
+	assertHas(t, told(t, events, "checkout.session.completed"), fields{"metadata": `{"cart":"` + o.Order + `"}`, "customer": "null"})
+	assertHas(t, told(t, events, "charge.succeeded"), fields{"metadata": `{"shop":"s"}`, "amount": "7800"})
+	assertHas(t, told(t, o.play("cancel@side"), "checkout.session.expired"), fields{"metadata.cart": quoted(o.Order)})
+	_, err = o.client.V1CheckoutSessions.Expire(t.Context(), session.ID, nil)
+	require.ErrorContains(t, err, "complete")
+
+	abandoned := o.order()
+	assertHas(t, o.ok("POST /v1/checkout/sessions/"+abandoned.id("session_id")+"/expire"), fields{"status": `"expired"`})
+	assert.Equal(t, scenarios.Canceled, abandoned.state())
+}
+
+func TestCheckoutMakesTheCustomerOfASubscription(t *testing.T) {
+	o := open(t, "subscription via=checkout").inSetup()
+	session := o.ok("POST /v1/checkout/sessions mode=subscription&line_items[0][price]=price_pro&subscription_data[metadata][team]=7&customer_email=" + o.Email)
+	assertHas(t, session, fields{"customer": "null", "subscription": "null", "amount_total": "5000"})
+	assertHas(t, told(t, o.play("subscribe"), "customer.created"), fields{"id": quoted(o.id("customer_id")), "metadata": "{}"})
+	events := o.play("activate")
+	assertHas(t, told(t, events, "checkout.session.completed"), fields{
+		"customer": quoted(o.id("customer_id")), "subscription": quoted(o.id("subscription_id")), "metadata": "{}",
+	})
+	assertHas(t, told(t, events, "invoice.paid"), fields{"parent.subscription_details.metadata": `{"team":"7"}`, "customer_email": quoted(o.Email)})
+}
+
+func TestSDKRunsASubscription(t *testing.T) {
+	o, ctx := open(t, "subscription").inSetup(), t.Context()
+	product, err := o.client.V1Products.Create(ctx, &sdk.ProductCreateParams{Name: new("Pro")})
+	require.NoError(t, err)
+	price, err := o.client.V1Prices.Create(ctx, &sdk.PriceCreateParams{
+		Product: &product.ID, Currency: new("usd"), UnitAmount: new(int64(1200)), Recurring: &sdk.PriceCreateRecurringParams{Interval: new("year")},
+	})
+	require.NoError(t, err)
+	customer, err := o.client.V1Customers.Create(ctx, &sdk.CustomerCreateParams{Email: &o.Email})
+	require.NoError(t, err)
+	assert.Equal(t, o.id("customer_id"), customer.ID)
+	o.ok("POST /v1/payment_methods/pm_card_visa/attach customer=" + customer.ID)
+
+	subscription, err := o.client.V1Subscriptions.Create(ctx, &sdk.SubscriptionCreateParams{
+		Customer: &customer.ID, Items: []*sdk.SubscriptionCreateItemParams{{Price: &price.ID, Quantity: new(int64(2))}},
+		Expand: sdk.StringSlice([]string{"latest_invoice.confirmation_secret", "items.data.price.product"}),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, sdk.SubscriptionStatusIncomplete, subscription.Status)
+	assert.Contains(t, subscription.LatestInvoice.ConfirmationSecret.ClientSecret, "_secret_")
+	assert.Equal(t, "Pro", subscription.Items.Data[0].Price.Product.Name)
+	assertHas(t, told(t, o.play("subscribe"), "customer.subscription.created"), fields{"id": quoted(subscription.ID)})
+	assertHas(t, told(t, o.play("activate"), "invoice.paid"), fields{"id": quoted(subscription.LatestInvoice.ID), "amount_paid": "2400"})
+
+	subscription, err = o.client.V1Subscriptions.Update(ctx, subscription.ID, &sdk.SubscriptionUpdateParams{
+		CancelAtPeriodEnd: new(true), Items: []*sdk.SubscriptionUpdateItemParams{{ID: &subscription.Items.Data[0].ID, Quantity: new(int64(3))}},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, subscription.Items.Data[0].CurrentPeriodEnd, subscription.CancelAt)
+	assert.Equal(t, scenarios.ChangePlan, o.now().Last().Verb)
+	assertHas(t, told(t, o.play("renew"), "invoice.paid"), fields{"amount_paid": "3600"})
+
+	_, err = o.client.V1Subscriptions.Cancel(ctx, subscription.ID, nil)
+	require.NoError(t, err)
+	o.play("resubscribe")
+	_, err = o.client.V1Subscriptions.Cancel(ctx, subscription.ID, nil)
+	assertCode(t, err, sdk.ErrorCodeResourceMissing)
+	assert.Equal(t, scenarios.Active, o.state(), "the new subscription must outlive a second cancellation of the old")
+}
+
+func TestTheReceiversWritesAreChanges(t *testing.T) {
+	o, ctx := open(t, "payment_intent").order(), t.Context()
+	id, intents := o.id("payment_id"), o.client.V1PaymentIntents
+	_, err := intents.Capture(ctx, id, nil)
+	assertCode(t, err, sdk.ErrorCodePaymentIntentUnexpectedState)
+	_, err = intents.Confirm(ctx, id, &sdk.PaymentIntentConfirmParams{PaymentMethod: new("pm_card_chargeDeclined")})
+	assertCode(t, err, sdk.ErrorCodeCardDeclined)
+	_, err = intents.Confirm(ctx, id, &sdk.PaymentIntentConfirmParams{PaymentMethod: new("pm_card_visa"), CaptureMethod: new("manual")})
+	require.NoError(t, err)
+	assert.Equal(t, scenarios.Authorized, o.state())
+	intent, err := intents.Capture(ctx, id, &sdk.PaymentIntentCaptureParams{AmountToCapture: new(int64(4000))})
+	require.NoError(t, err)
+	assert.EqualValues(t, 4000, intent.AmountReceived)
+
+	_, err = o.client.V1Refunds.Create(ctx, &sdk.RefundCreateParams{PaymentIntent: &id, Amount: new(int64(4001))})
+	require.ErrorContains(t, err, "more than is left")
+	refund, err := o.client.V1Refunds.Create(ctx, &sdk.RefundCreateParams{Charge: &intent.LatestCharge.ID, Metadata: fields{"why": "late"}})
+	require.NoError(t, err)
+	assert.True(t, o.now().Last().ByReceiver)
+	assertHas(t, told(t, o.render(simulator.Style{}), "refund.created"), fields{"id": quoted(refund.ID), "amount": "4000", "metadata.why": `"late"`})
+	_, err = o.client.V1Refunds.Create(ctx, &sdk.RefundCreateParams{PaymentIntent: &id})
+	assertCode(t, err, sdk.ErrorCodeChargeAlreadyRefunded)
+
+	side := told(t, o.play("decline@side"), "payment_intent.created").Get("id").Str
+	assertHas(t, o.ok("POST /v1/payment_intents/"+side+"/cancel cancellation_reason=duplicate"), fields{"cancellation_reason": `"duplicate"`})
+	assert.Equal(t, []scenarios.State{scenarios.Refunded, scenarios.Canceled}, []scenarios.State{o.state(), o.now().Truth.Object(1).State})
+}
+
+func TestConfirmingAtCreationLeavesTheOutcomeToTheStory(t *testing.T) {
+	a := open(t, "payment_intent")
+	const create = "POST /v1/payment_intents amount=100&currency=usd&payment_method=pm_card_visa&confirm=true"
+	assertHas(t, a.ok(create), fields{"status": `"requires_action"`})
+	assertHas(t, a.ok(create+"&off_session=true"), fields{"status": `"succeeded"`})
+}
+
+func TestAnIdempotencyKeyActsOnce(t *testing.T) {
+	o := open(t, "payment_intent").order()
+	o.play("pay")
+	id := o.id("payment_id")
+	status, _ := o.send("POST /v1/refunds amount=-1&payment_intent="+id, "Idempotency-Key", "k")
+	require.Equal(t, http.StatusBadRequest, status, "a refusal of the parameters must not use up the key")
+
+	var copies sync.WaitGroup
+	replies := make([]gjson.Result, 8)
+	for i := range replies {
+		copies.Go(func() {
+			_, replies[i] = o.send("POST /v1/refunds amount=100&payment_intent="+id, "Idempotency-Key", "k")
+		})
+	}
+	copies.Wait()
+	reordered := o.ok("POST /v1/refunds payment_intent="+id+"&amount=100", "Idempotency-Key", "k")
+	for _, reply := range replies {
+		assert.Equal(t, reordered.Raw, reply.Raw)
+	}
+	assert.EqualValues(t, 100, o.now().Truth.Own().Refunded())
+	assert.EqualValues(t, 1, o.writes.Load())
+	assert.Equal(t, "k", gjson.GetBytes(o.render(simulator.Style{})[0].Body, "request.idempotency_key").Str)
+
+	_, body := o.send("POST /v1/refunds amount=200&payment_intent="+id, "Idempotency-Key", "k")
+	assert.Equal(t, "idempotency_error", body.Get("error.type").Str)
+}
+
+func TestCustomersAndEndpointsComeAndGo(t *testing.T) {
+	a := open(t, "payment_intent")
+	customer := "/v1/customers/" + a.ok("POST /v1/customers name=Ada&metadata[a]=1").Get("id").Str
+	assertHas(t, a.ok("POST "+customer+" metadata[b]=2&address[city]=Oslo"), fields{
+		"name": `"Ada"`, "email": "null", "metadata": `{"a":"1","b":"2"}`, "address.city": `"Oslo"`,
+	})
+	assertHas(t, a.ok("GET /v1/payment_intents"), fields{"data": "[]"})
+	a.ok("DELETE " + customer)
+	assertHas(t, a.ok("GET "+customer), fields{"deleted": "true", "name": ""})
+	assertHas(t, a.ok("GET /v1/customers"), fields{"data": "[]"})
+
+	endpoint := a.ok("POST /v1/webhook_endpoints url=https://app.example.com/hook&enabled_events[]=a&enabled_events[]=b")
+	assertKnownToSDK(t, endpoint)
+	assert.Equal(t, secret, endpoint.Get("secret").Str)
+	a.ok("POST /v1/webhook_endpoints/" + endpoint.Get("id").Str + " enabled_events[]=c")
+	assertHas(t, a.ok("GET /v1/webhook_endpoints"), fields{"data.0.enabled_events": `["c"]`, "data.0.secret": ""})
+}
+
+// FuzzAPI sends any parameters to each write, and then has the story go on.
+func FuzzAPI(f *testing.F) {
+	f.Add("mode=subscription&customer=cus_1&line_items[0][price]=p&items[0][price]=p&amount=1&currency=usd&name=n&unit_amount=1")
+	f.Add("line_items[0][price_data][currency]=usd&line_items[0][price_data][unit_amount]=5&metadata=&expand[]=customer&id=prod_1")
+	f.Add("customer=$customer_id&items[0][price]=$price_id&items[1][deleted]=true&name=n&id=$customer_id")
+	f.Fuzz(func(t *testing.T, params string) {
+		for config, story := range map[string]string{
+			"payment_intent": "authorize", "checkout": "pay", "subscription": "subscribe activate", "subscription via=checkout": "subscribe activate",
+		} {
+			o := open(t, config).inSetup()
+			ids := strings.NewReplacer("$customer_id", o.id("customer_id"), "$price_id", o.id("price_id"))
+			api := o.provider.API(o.ledger)
+			post := func(paths ...string) {
+				for _, path := range paths {
+					r := httptest.NewRequest(http.MethodPost, "/v1/"+path+"?note="+o.Order, strings.NewReader(ids.Replace(params)))
+					r.Header.Set("Authorization", "Bearer sk")
+					reply := httptest.NewRecorder()
+					api.ServeHTTP(reply, r)
+					require.True(t, gjson.Valid(reply.Body.String()), reply.Body.String())
+				}
+			}
+			post("customers", "products", "prices", "webhook_endpoints", "payment_intents", "checkout/sessions", "subscriptions")
+			if len(o.now().Entries) == 0 {
+				o.play(story)
+			}
+			intent := "payment_intents/" + cmp.Or(o.id("payment_id"), "pi_none")
+			subscription := "subscriptions/" + cmp.Or(o.id("subscription_id"), "sub_none")
+			post(intent, intent+"/capture", "refunds", subscription, "customers/"+o.id("customer_id"))
+		}
+	})
+}

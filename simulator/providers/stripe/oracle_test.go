@@ -1,0 +1,209 @@
+package stripe_test
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	sdk "github.com/stripe/stripe-go/v85"
+	"github.com/stripe/stripe-go/v85/webhook"
+	"github.com/tidwall/gjson"
+
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator"
+)
+
+var (
+	paymentStories = []string{
+		"decline pay refund% refund fail_refund dispute", "authorize capture% refund", "authorize cancel",
+		"initiate pay refund", "initiate decline", "decline cancel", "cancel@side pay",
+	}
+	subscriptionStories = []string{
+		"subscribe activate renew change_plan miss_payment miss_payment lapse renew cancel resubscribe",
+		"subscribe expire subscribe@side activate@side",
+	}
+	storiesByConfig = map[string][]string{
+		"payment_intent": paymentStories, "checkout": paymentStories,
+		"subscription": subscriptionStories, "subscription via=checkout": subscriptionStories,
+	}
+)
+
+// eachChange calls check after every change of every flow's stories.
+func eachChange(t *testing.T, options string, check func(*testing.T, order)) {
+	for config, stories := range storiesByConfig {
+		t.Run(config, func(t *testing.T) {
+			a := open(t, config+" "+options)
+			for _, story := range stories {
+				o := a.order()
+				for word := range strings.FieldsSeq(story) {
+					o.play(word)
+					check(t, o)
+				}
+			}
+		})
+	}
+}
+
+var sdkTypes = map[string]reflect.Type{
+	"payment_intent": reflect.TypeFor[sdk.PaymentIntent](), "charge": reflect.TypeFor[sdk.Charge](),
+	"refund": reflect.TypeFor[sdk.Refund](), "dispute": reflect.TypeFor[sdk.Dispute](),
+	"payment_method": reflect.TypeFor[sdk.PaymentMethod](), "balance_transaction": reflect.TypeFor[sdk.BalanceTransaction](),
+	"checkout.session": reflect.TypeFor[sdk.CheckoutSession](), "item": reflect.TypeFor[sdk.LineItem](),
+	"subscription": reflect.TypeFor[sdk.Subscription](), "invoice": reflect.TypeFor[sdk.Invoice](),
+	"invoice_payment": reflect.TypeFor[sdk.InvoicePayment](), "customer": reflect.TypeFor[sdk.Customer](),
+	"price": reflect.TypeFor[sdk.Price](), "product": reflect.TypeFor[sdk.Product](), "payout": reflect.TypeFor[sdk.Payout](),
+	"webhook_endpoint": reflect.TypeFor[sdk.WebhookEndpoint](), "account": reflect.TypeFor[sdk.Account](),
+}
+
+// undeclared lists what Stripe sends and stripe-go leaves out of its structs.
+var undeclared = []string{"Subscription.plan", "Subscription.quantity"}
+
+// assertKnownToSDK checks that stripe-go decodes a resource, and has a field for each of its keys.
+func assertKnownToSDK(t *testing.T, object gjson.Result) {
+	t.Helper()
+	sdkType := sdkTypes[object.Get("object").Str]
+	require.NotNil(t, sdkType, object.Raw)
+	require.NoError(t, json.Unmarshal([]byte(object.Raw), reflect.New(sdkType).Interface()))
+	require.Empty(t, unknownKeys(sdkType, object))
+}
+
+func unknownKeys(sdkType reflect.Type, value gjson.Result) (unknown []string) {
+	for sdkType.Kind() == reflect.Pointer {
+		sdkType = sdkType.Elem()
+	}
+	if value.IsArray() && sdkType.Kind() == reflect.Slice {
+		for _, item := range value.Array() {
+			unknown = append(unknown, unknownKeys(sdkType.Elem(), item)...)
+		}
+	}
+	if !value.IsObject() || sdkType.Kind() != reflect.Struct {
+		return unknown
+	}
+	fields := reflect.VisibleFields(sdkType)
+	for key, inner := range value.Map() {
+		i := slices.IndexFunc(fields, func(f reflect.StructField) bool { return strings.HasPrefix(f.Tag.Get("json")+",", key+",") })
+		switch name := sdkType.Name() + "." + key; {
+		case i >= 0:
+			unknown = append(unknown, unknownKeys(fields[i].Type, inner)...)
+		case inner.Str != "list" && !slices.Contains(undeclared, name):
+			unknown = append(unknown, name)
+		}
+	}
+	return unknown
+}
+
+func TestSDKNoLongerKnowsAnOldShape(t *testing.T) {
+	invoice := told(t, open(t, "subscription api_version=2024-06-20").order().play("subscribe activate"), "invoice.paid")
+	assert.Subset(t, unknownKeys(sdkTypes["invoice"], invoice), []string{"Invoice.subscription", "InvoiceLineItem.price"})
+}
+
+func seal(o order, e simulator.Event, retry int, keys ...string) (body []byte, signature string) {
+	request := o.provider.Seal([]simulator.Event{e}, simulator.Sealing{Keys: keys, At: time.Now(), Retry: retry})
+	return request.Body, request.Header.Get("Stripe-Signature")
+}
+
+var styles = []simulator.Style{
+	{}, {Edition: 1}, {Variant: scenarios.Sparse}, {Variant: scenarios.Large}, {Variant: scenarios.Foreign},
+	{Variant: scenarios.TestMode}, {Variant: scenarios.UnknownType}, {Variant: scenarios.Malformed},
+}
+
+func TestSDKVerifiesAndDecodesEveryEvent(t *testing.T) {
+	eachChange(t, "livemode=true account=acct_own", func(t *testing.T, o order) {
+		for _, style := range styles {
+			events, err := o.provider.Render(o.now(), style)
+			if err != nil {
+				require.Positive(t, style.Edition, err)
+			}
+			if style.Variant == scenarios.Large {
+				events = events[len(events)-1:] // They are all padded alike, and slow to decode.
+			}
+			for _, e := range events {
+				body, signature := seal(o, e, 0, "whsec_old", secret)
+				event, err := webhook.ConstructEvent(body, signature, secret)
+				require.NoError(t, err)
+				require.Equal(t, []any{e.ID, e.Type, e.At.Unix()}, []any{event.ID, string(event.Type), event.Created})
+				require.Equal(t, style.Variant != scenarios.TestMode, event.Livemode)
+				require.Equal(t, style.Variant != scenarios.Foreign, event.Account == "acct_own")
+				if style.Variant == scenarios.Malformed {
+					sdkType := sdkTypes[event.GetObjectValue("object")]
+					require.Error(t, json.Unmarshal(event.Data.Raw, reflect.New(sdkType).Interface()))
+				} else {
+					assertKnownToSDK(t, gjson.ParseBytes(event.Data.Raw))
+				}
+			}
+		}
+	})
+}
+
+func TestSDKFollowsEveryThinEvent(t *testing.T) {
+	eachChange(t, "thin=true", func(t *testing.T, o order) {
+		for _, e := range o.render(simulator.Style{}) {
+			body, signature := seal(o, e, 0, secret)
+			parsed, err := o.client.ParseEventNotification(body, signature, secret)
+			require.NoError(t, err)
+			notification := parsed.(*sdk.UnknownEventNotification)
+			require.Equal(t, e.Type, notification.Type)
+			require.True(t, e.At.Equal(notification.Created))
+
+			related, err := notification.FetchRelatedObject(t.Context())
+			require.NoError(t, err)
+			require.Equal(t, notification.RelatedObject.ID, gjson.GetBytes(related.LastResponse.RawJSON, "id").Str)
+			_, err = notification.FetchEvent(t.Context())
+			require.NoError(t, err)
+			snapshot := o.ok("GET /v1/events/" + o.ok("GET /v2/core/events/"+e.ID).Get("snapshot_event").Str)
+			require.Equal(t, e.Type, "v1."+snapshot.Get("type").Str)
+		}
+	})
+}
+
+func TestTraitsListExactlyTheTypesEmitted(t *testing.T) {
+	for _, options := range []string{"", "thin=true", "api_version=2024-06-20"} {
+		for config, stories := range storiesByConfig {
+			a := open(t, config+" "+options)
+			for _, story := range stories {
+				a.order().play(strings.ReplaceAll(story, "capture%", "capture"))
+			}
+			emitted := map[string]bool{}
+			for _, ref := range a.ledger.Events() {
+				emitted[ref.Type] = true
+			}
+			assert.Equal(t, a.provider.Traits().EventTypes, slices.Sorted(maps.Keys(emitted)), "%s %s", config, options)
+		}
+	}
+}
+
+func TestAPIAgreesWithEvents(t *testing.T) {
+	eachChange(t, "", func(t *testing.T, o order) {
+		latest := map[string]gjson.Result{}
+		for _, e := range o.render(simulator.Style{}) {
+			require.Equal(t, string(e.Body), o.ok("GET /v1/events/"+e.ID).Raw)
+			if object := gjson.GetBytes(e.Body, "data.object"); object.Get("id").Exists() {
+				latest["/v1/"+strings.ReplaceAll(object.Get("object").Str, ".", "/")+"s/"+object.Get("id").Str] = object
+			}
+		}
+		for path, object := range latest {
+			require.JSONEq(t, object.Raw, o.ok("GET "+path).Raw)
+		}
+	})
+}
+
+func TestSignatures(t *testing.T) {
+	o := open(t, "payment_intent").order()
+	e := o.play("pay")[2]
+
+	_, signature := seal(o, e, 0)
+	assert.Empty(t, signature)
+	body, signature := seal(o, e, 0, "whsec_other")
+	assert.ErrorIs(t, webhook.ValidatePayload(body, signature, secret), webhook.ErrNoValidSignature)
+
+	retried, signature := seal(o, e, 1, secret)
+	require.NoError(t, webhook.ValidatePayload(retried, signature, secret))
+	assert.Equal(t, strings.Replace(string(body), `"pending_webhooks": 2`, `"pending_webhooks": 1`, 1), string(retried))
+	assert.NotEqual(t, e.Body, retried, "the event's own body must stay as it was")
+}
