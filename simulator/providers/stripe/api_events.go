@@ -9,10 +9,10 @@ import (
 	"github.com/hookvet/hookvet/simulator"
 )
 
-const (
-	eventKind kind = "event"
-	maxTypes       = 20
-)
+const eventKind kind = "event"
+
+// maxTypes is how many event types one list call may name.
+const maxTypes = 20
 
 // eventOf finds an event among those of one change. The id may be that of either form, or of an edition.
 func (s *server) eventOf(story *simulator.Story, change int, id string) (event, bool) {
