@@ -42,19 +42,26 @@ func (t *trace) tied() bool {
 	return len(slices.Compact(t.providerTimes()[1:])) < len(t.providerTimes())-1
 }
 
+func named(name string) func(*history.Action) bool {
+	return func(a *history.Action) bool { return a.Name == name }
+}
+
+// sweptSince reports whether a record came after the story's end, in a run with sweeps that reach every subject.
+func (t *trace) sweptSince(at *history.Record) bool {
+	return t.contract.Sweeps && slices.ContainsFunc(t.subject.Play.Records, func(r *history.Record) bool { return r.Finish != nil && r.Seq < at.Seq })
+}
+
 func (t *trace) causeOfDuplicate(at *history.Record) cause {
 	switch {
 	case t.changed(func(c *history.Change) bool { return c.ByReceiver }):
 		return cause{depth: 7, text: "the echo of the receiver's own API call is booked again", fix: "Key the record on the provider's id for it, whether it comes from the API's reply or from the webhook."}
-	case t.ran(func(a *history.Action) bool {
-		return a.Name == history.SweepAction || a.Name == scenarios.BrowserReturnAction
-	}):
+	case t.sweptSince(at), t.ran(named(history.SweepAction)), t.ran(named(scenarios.BrowserReturnAction)):
 		return cause{depth: 6, text: "the webhook and another path both do the work", fix: "Send the webhook, the sweep and the return page through one function, with a unique constraint on the order and the effect."}
 	case t.suffered(at, history.Crash), t.suffered(at, history.Outage):
 		return cause{depth: 5, text: "work is done again after a crash or an outage", fix: "Keep the note of what is done in the database, and commit it with the effect, so that a retry finds it."}
 	case t.suffered(at, history.Race):
 		return cause{depth: 4, text: "requests that overlap both pass the check", fix: "Do not check and then insert. Insert under a unique constraint, in the effect's transaction, and treat a conflict as done."}
-	case t.ran(func(a *history.Action) bool { return a.Name == scenarios.AgeAction }):
+	case t.ran(named(scenarios.AgeAction)):
 		return cause{depth: 3, text: "a late repeat is no longer recognised", fix: "Keep event ids for longer than the provider retries, and put a unique constraint on the effect itself."}
 	case t.sent(at, isRepeat):
 		return cause{depth: 2, text: "news that comes again is acted on again"}

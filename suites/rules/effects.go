@@ -146,10 +146,6 @@ func (t *trace) levelSurplus(g gauge) *surplus {
 	return nil
 }
 
-func (e Expectation) standing() string {
-	return fmt.Sprintf("the %s is %s", e.Outlook.Truth.Subject, stateName(e.Outlook.Truth.Own().State))
-}
-
 // firstUnearned returns the earliest effect or state that the truth had not earned.
 func (t *trace) firstUnearned() *surplus {
 	var first *surplus

@@ -86,7 +86,9 @@ func TestEachMessageHasItsOwnCount(t *testing.T) {
 		return s.control(func(s *story) { s.change("message").send("message").see("", 1).settle() }).scenario().change("message")
 	}
 	counts := func(first, second float64) func(*history.Reading) {
-		return func(r *history.Reading) { r.Effects = map[string]float64{"ticket": first, "ticket of message 2": second} }
+		return func(r *history.Reading) {
+			r.Effects = map[string]float64{"ticket": first, "ticket of message 2": second}
+		}
 	}
 	kind := func(name string) func(*history.Change) { return func(c *history.Change) { c.Type = name } }
 	judgeCases(t, rules.NoLostEffect, []verdictCase{

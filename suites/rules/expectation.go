@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -155,10 +156,7 @@ var notices = []string{"reaction", "system", "unsupported"}
 
 func (e Expectation) earned(g gauge) scenarios.Range {
 	earned := e.Outlook.Earned(scenarios.State(g.When), func(tr scenarios.Transition) bool {
-		kind := tr.Type
-		if kind == "" {
-			kind = scenarios.TextMessage
-		}
+		kind := cmp.Or(tr.Type, scenarios.TextMessage)
 		return (!g.PerMessage || tr.After.Index == g.message) && (len(g.Types) == 0 || slices.Contains(g.Types, kind))
 	})
 	if len(g.Types) == 0 && g.When == string(scenarios.Received) {
@@ -204,8 +202,7 @@ func (e Expectation) levelGap(g gauge, level float64) string {
 	if e.Outlook.Truth.Underpaid() || slices.ContainsFunc(states, func(s scenarios.State) bool { return float64(g.levelIn(s)) == level }) {
 		return ""
 	}
-	return fmt.Sprintf("%s is %s, but should be %d while the %s is %s",
-		g.name(), number(level), g.levelIn(states[0]), e.Outlook.Truth.Subject, stateName(states[0]))
+	return fmt.Sprintf("%s is %s, but should be %d while %s", g.name(), number(level), g.levelIn(states[0]), e.saying(states[0]))
 }
 
 func (e Expectation) stateGap(value *string) Gap {
@@ -221,7 +218,7 @@ func (e Expectation) stateGap(value *string) Gap {
 			return Gap{}
 		}
 	}
-	detail := fmt.Sprintf("the state is %s, but the %s is %s", quote(value), e.Outlook.Truth.Subject, stateName(states[0]))
+	detail := fmt.Sprintf("the state is %s, but %s", quote(value), e.saying(states[0]))
 	if values := e.Contract.States[string(states[0])]; len(values) > 0 {
 		detail += " (" + quote(values[0]) + ")"
 	}
@@ -284,12 +281,17 @@ func quote(value *string) string {
 	return fmt.Sprintf("%.80q", *value)
 }
 
-func stateName(s scenarios.State) string {
-	if s == scenarios.Unborn {
-		return "not yet there"
+// saying puts it in words that the subject is in a state.
+func (e Expectation) saying(state scenarios.State) string {
+	noun := e.Outlook.Truth.Subject
+	if noun == scenarios.Inbound || noun == scenarios.Outbound {
+		noun = "message"
 	}
-	return string(s)
+	return fmt.Sprintf("the %s is %s", noun, cmp.Or(state, "not yet there"))
 }
+
+// standing says where the subject truly stands.
+func (e Expectation) standing() string { return e.saying(e.Outlook.Truth.Own().State) }
 
 func number(n float64) string { return strconv.FormatFloat(math.Round(n*1e4)/1e4+0, 'f', -1, 64) }
 

@@ -84,7 +84,7 @@ func TestAnEndlessAnswerIsStillAnAnswer(t *testing.T) {
 					err = http.NewResponseController(w).Flush()
 				}
 			}
-			wantVerdict(t, play(t, s.config(t, "events: ["+succeeded+"]"), "[pay]"), rules.AcceptsGenuine, reports.Pass, "")
+			wantVerdict(t, play(t, s.config(t, "events: ["+succeeded+"]", "effects:", "state:"), "[pay]"), rules.AcceptsGenuine, reports.Pass, "")
 		})
 	}
 }

@@ -120,13 +120,15 @@ func (p *play) route(parcels []parcel, step scenarios.Deliver) route {
 			if len(load) == size {
 				rest = append(rest, parcels[i:]...)
 				break
-			} else if next.copy == parcels[0].copy {
+			}
+			if next.copy == parcels[0].copy {
 				load = append(load, next)
 			} else {
 				rest = append(rest, next)
 			}
 		}
-		r, parcels = append(r, &delivery{id: int(p.deliveries.Add(1)), parcels: load, how: step, turn: len(r)/max(step.Copies, 1) + load[0].to.index}), rest
+		turn := len(r)/max(step.Copies, 1) + load[0].to.index
+		r, parcels = append(r, &delivery{id: int(p.deliveries.Add(1)), parcels: load, how: step, turn: turn}), rest
 	}
 	p.settled = false
 	for _, d := range r {

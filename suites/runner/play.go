@@ -122,9 +122,7 @@ func (p *play) perform(ctx context.Context) error {
 	}
 	p.record(&history.Record{Finish: finish})
 	if p.role != history.Trial && !p.shared && err == nil {
-		p.Engine.mu.Lock()
-		p.watched = append(p.watched, p.players...)
-		p.Engine.mu.Unlock()
+		p.keepWatching(p.players)
 	}
 	p.onEnd()
 	return err

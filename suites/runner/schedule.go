@@ -283,6 +283,12 @@ func (e *Engine) takeLastReading(ctx context.Context) {
 	e.watched = nil
 }
 
+func (e *Engine) keepWatching(players []*player) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.watched = append(e.watched, players...)
+}
+
 func (e *Engine) watchedPlayers() []*player {
 	e.mu.Lock()
 	defer e.mu.Unlock()

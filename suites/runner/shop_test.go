@@ -143,6 +143,11 @@ const impatient = "timing: {settle: 1s, recover: 1s, ack: 1s}"
 // play runs one story, named "story", after the controls.
 func play(t *testing.T, cfg *config.Config, steps string) *reports.Report {
 	t.Helper()
+	return playInto(t, t.TempDir(), cfg, steps)
+}
+
+func playInto(t *testing.T, out string, cfg *config.Config, steps string) *reports.Report {
+	t.Helper()
 	story, err := scenarios.Parse("story.yaml", []byte("name: story\nsteps: "+steps))
 	if err != nil {
 		t.Fatal(err)
@@ -151,7 +156,6 @@ func play(t *testing.T, cfg *config.Config, steps string) *reports.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	out := t.TempDir()
 	report, err := runner.Run(t.Context(), []*runner.Plan{plan}, out, runner.Options{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
