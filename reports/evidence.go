@@ -40,7 +40,7 @@ func (r *Report) timeline(e Entry, limits timeline.Limits) timeline.Timeline {
 	return t
 }
 
-// steps spells a scenario's story as the YAML list that it came from.
+// steps spells a scenario's story as a list, with inner steps indented.
 func steps(scenario history.Scenario) []string {
 	lines := make([]string, len(scenario.Story))
 	for i, line := range scenario.Story {

@@ -29,5 +29,6 @@ func replyText(a *history.Attempt) string {
 	case a.Status == 0:
 		return plain.Text(fmt.Sprintf("No answer after %s: %s", plain.Duration(a.Took), a.Error))
 	}
-	return plain.Text(fmt.Sprintf("%d %s, after %s\n\n%s", a.Status, http.StatusText(a.Status), plain.Duration(a.Took), a.Reply))
+	text := fmt.Sprintf("%d %s, after %s", a.Status, http.StatusText(a.Status), plain.Duration(a.Took))
+	return plain.Text(strings.TrimSuffix(text+"\n\n"+a.Reply, "\n\n"))
 }

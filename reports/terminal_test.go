@@ -198,3 +198,14 @@ func TestAFailureThatAnotherScenarioBroughtAbout(t *testing.T) {
 	evidence := report.Evidence(late)
 	wantText(t, evidence, "ran reconcile, outside this story", "  0.015s  state   NEW → PAID", "▶ 0.015s  effect  ticket 0 → 2")
 }
+
+func TestABurstIsFoldedByEvent(t *testing.T) {
+	r := newRun()
+	r.begin("burst", duplicate)
+	for i := range 16 {
+		r.send(history.Attempt{Repeat: i >= 2})
+		r.records[len(r.records)-1].Attempt.Events[0].Type = []string{"created", "paid"}[i%2]
+	}
+	report := r.judge(reports.Result{Rule: duplicate, Verdict: reports.Fail, Seq: r.read("PAID", 1.9999999999)}).report()
+	wantText(t, report.Evidence(report.Results[0].Result), "created → 200", "created (again) ×7 → 200", "paid (again) ×7 → 200", "ticket 0 → 2\n")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"regexp"
 	"slices"
@@ -103,7 +104,7 @@ func attempt(a *history.Attempt, budget time.Duration, offending bool) Moment {
 	default:
 		m.Outcome = strconv.Itoa(a.Status)
 		// Other latencies are left out, so that the copies of a burst fold into one line.
-		if a.Took > budget/10 || offending {
+		if a.Took > budget/2 || offending {
 			m.Outcome += " after " + plain.Duration(a.Took)
 		}
 		if m.Bad {
@@ -168,6 +169,9 @@ func action(a *history.Action) Moment {
 
 func fault(f *history.Fault, ended time.Time) Moment {
 	m := Moment{Lane: Step, Text: string(f.Kind)}
+	if f.Kind == history.Slow {
+		m.Text = "slowdown"
+	}
 	if f.Of != "" {
 		m.Text += " of " + f.Of
 	}
@@ -250,10 +254,10 @@ func (o *observer) values(r *history.Reading) map[string]string {
 	}
 	for gauge, n := range r.Effects {
 		name, _, _ := strings.Cut(gauge, " of message ")
-		show(gauge, history.Effect{Name: name}.Key(), strconv.FormatFloat(n, 'f', -1, 64))
+		show(gauge, history.Effect{Name: name}.Key(), number(n))
 	}
 	for name, n := range r.Amounts {
-		show(name, history.FactKey(name), strconv.FormatFloat(n, 'f', -1, 64))
+		show(name, history.FactKey(name), number(n))
 	}
 	if !r.EventTime.IsZero() {
 		show(history.EventTime, history.FactKey(history.EventTime), r.EventTime.UTC().Format(time.TimeOnly))
@@ -264,4 +268,10 @@ func (o *observer) values(r *history.Reading) map[string]string {
 		show(history.StateKey, history.StateKey, "null")
 	}
 	return values
+}
+
+// number hides the error that comes of converting major units to minor ones.
+func number(n float64) string {
+	const precision = 1e4
+	return strconv.FormatFloat(math.Round(n*precision)/precision, 'f', -1, 64)
 }

@@ -214,26 +214,30 @@ func firstAt(records []*history.Record, at time.Time) int {
 	return i
 }
 
-// fold joins neighbours that say the same, such as the copies of a burst.
+// fold joins neighbours that say the same. In a burst, where copies of
+// several events interleave, a copy joins the earlier copies of its own event.
 func fold(moments []Moment) []Moment {
+	const reach = 16
 	var folded []Moment
 	for _, m := range moments {
-		if n := len(folded); n > 0 && folded[n-1].same(m) {
-			last := &folded[n-1]
-			last.Times++
-			if m.Offending {
-				last.Offending, last.Attempt = true, m.Attempt
-			}
+		i := len(folded) - 1
+		for i > max(0, len(folded)-reach) && m.isCopy() && folded[i].Lane == Sent && !folded[i].same(m) {
+			i--
+		}
+		if i < 0 || !folded[i].same(m) {
+			m.Times = 1
+			folded = append(folded, m)
 			continue
 		}
-		m.Times = 1
-		folded = append(folded, m)
+		folded[i].Times++
 	}
 	return folded
 }
 
+func (m Moment) isCopy() bool { return m.Attempt != nil && m.Attempt.Repeat }
+
 func (m Moment) same(other Moment) bool {
-	return m.Lane == other.Lane && m.Text == other.Text && m.Outcome == other.Outcome
+	return m.Lane == other.Lane && m.Text == other.Text && m.Outcome == other.Outcome && m.Offending == other.Offending
 }
 
 // around keeps the moments that lead up to the offence, and a few after it.
