@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,13 +33,17 @@ func (f *configFlag) register(cmd *cobra.Command) {
 
 // load reads each config with read, which is config.Load or config.Lint.
 func (f *configFlag) load(read func(path string) (*config.Config, error)) ([]*config.Config, error) {
-	if len(f.given) == 0 {
-		cfg, err := readDefaultConfig(read)
-		return []*config.Config{cfg}, err
+	paths := f.given
+	if len(paths) == 0 {
+		path, err := findDefaultConfig()
+		if err != nil {
+			return nil, err
+		}
+		paths = []string{path}
 	}
 	var configs []*config.Config
-	for i, path := range f.given {
-		if slices.Contains(f.given[:i], path) {
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
 			return nil, fmt.Errorf("-c %s is given twice", path)
 		}
 		cfg, err := read(path)
@@ -71,15 +76,13 @@ func (f *configFlag) words() []string {
 	return words
 }
 
-var errNoConfig = errors.New("there is no " + defaultConfig + ` here: write one with "hookvet init", or name one with -c`)
-
-func readDefaultConfig(read func(path string) (*config.Config, error)) (*config.Config, error) {
+func findDefaultConfig() (string, error) {
 	for _, path := range []string{defaultConfig, "hookvet.yml"} {
-		if cfg, err := read(path); !errors.Is(err, fs.ErrNotExist) {
-			return cfg, err
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, nil
 		}
 	}
-	return nil, errNoConfig
+	return "", errors.New("there is no " + defaultConfig + ` here: write one with "hookvet init", or name one with -c`)
 }
 
 // seedFlag is --seed. Until it is set, it holds a random seed.

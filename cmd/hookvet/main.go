@@ -38,6 +38,18 @@ func (e *exitError) Error() string {
 
 func undecided(cause error) error { return &exitError{exitUndecided, cause} }
 
+// exitWith ends with a verdict's status. With trouble on hookvet's own side,
+// such as a report that was not written, that is never 0.
+func exitWith(status int, trouble error) error {
+	switch {
+	case status != 0:
+		return &exitError{status, trouble}
+	case trouble != nil:
+		return undecided(trouble)
+	}
+	return nil
+}
+
 func main() {
 	os.Exit(explainExit(os.Stderr, rootCommand().ExecuteContext(context.Background())))
 }
@@ -78,8 +90,17 @@ Exit status: 0 no rule failed, 1 a rule failed, 2 bad usage, config or scenario,
 	})
 	root.AddCommand(
 		demoCommand(),
+		initCommand(),
+		doctorCommand(),
 		runCommand(),
+		lintCommand(),
+		listCommand(),
+		explainCommand(),
+		reportCommand(),
+		envCommand(),
+		serveCommand(),
 		receiverCommand(),
+		schemaCommand(),
 		practiceCommand(),
 	)
 	return root

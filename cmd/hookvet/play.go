@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,26 +49,22 @@ func (f *playFlags) play(cmd *cobra.Command, plans []*runner.Plan, again []strin
 	if report == nil {
 		return trouble
 	}
-	return conclude(cmd, report, trouble)
+	return conclude(cmd, report, f.out, trouble)
 }
 
 func newProgress(cmd *cobra.Command) *reports.Progress {
 	return reports.NewProgress(cmd.ErrOrStderr(), reports.StyleOf(cmd.ErrOrStderr()))
 }
 
-// conclude prints a report and returns its exit status. With trouble on
-// hookvet's own side, such as a report that was not written, that is never 0.
-func conclude(cmd *cobra.Command, report *reports.Report, trouble error) error {
+// conclude prints a report and where it was written, and returns its exit status.
+func conclude(cmd *cobra.Command, report *reports.Report, out string, trouble error) error {
 	if err := report.Print(cmd.OutOrStdout(), reports.StyleOf(cmd.OutOrStdout())); trouble == nil {
 		trouble = err
 	}
-	switch status := report.ExitCode(); {
-	case status != 0:
-		return &exitError{status, trouble}
-	case trouble != nil:
-		return undecided(trouble)
+	if trouble == nil {
+		fmt.Fprintln(cmd.OutOrStdout(), "Report:", filepath.Join(out, "report.html"))
 	}
-	return nil
+	return exitWith(report.ExitCode(), trouble)
 }
 
 // commandLine is a hookvet command as a shell reads it.

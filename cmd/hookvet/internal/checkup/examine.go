@@ -1,0 +1,257 @@
+package checkup
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/cmd/hookvet/internal/sheet"
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/suites/rules"
+	"github.com/hookvet/hookvet/suites/runner"
+)
+
+const (
+	logLines   = 10
+	mostValues = 8
+)
+
+// An exam reads a history into a chart.
+type exam struct {
+	*Chart
+	plan    *runner.Plan
+	history *history.History
+	survey  *rules.Survey
+
+	opened   []*history.Open
+	attempts []*history.Attempt
+	readings []*history.Reading
+	calls    []*history.Call
+	actions  []*history.Action
+	log      []*history.Log
+}
+
+func examine(plan *runner.Plan, judged reports.Judged) *Chart {
+	h := judged.History
+	e := &exam{Chart: &Chart{Verdict: reports.Pass}, plan: plan, history: h, survey: rules.NewSurvey(h)}
+	for _, r := range h.Records {
+		e.opened, e.attempts, e.readings = collect(e.opened, r.Open), collect(e.attempts, r.Attempt), collect(e.readings, r.Reading)
+		e.calls, e.actions, e.log = collect(e.calls, r.Call), collect(e.actions, r.Action), collect(e.log, r.Log)
+	}
+	if h.End.Problem != "" {
+		e.broken("stopped", "%s", h.End.Problem)
+	}
+	e.readSetup()
+	e.readDeliveries()
+	e.readProbes()
+	e.readActions()
+	e.readResults(judged)
+	e.readCalls()
+	if len(e.Broken) > 0 {
+		for _, line := range e.log[max(0, len(e.log)-logLines):] {
+			e.Log = append(e.Log, sheet.Row{Label: line.Process, Text: line.Line})
+		}
+	}
+	return e.Chart
+}
+
+func collect[T any](list []*T, item *T) []*T {
+	if item == nil {
+		return list
+	}
+	return append(list, item)
+}
+
+// add gives each label one row in a section: the first thing said of it is the nearest to the cause.
+func add(section *[]sheet.Row, label, format string, args ...any) {
+	if !has(*section, label) {
+		*section = append(*section, sheet.Row{Label: label, Text: fmt.Sprintf(format, args...)})
+	}
+}
+
+func has(section []sheet.Row, label string) bool {
+	return slices.ContainsFunc(section, func(row sheet.Row) bool { return row.Label == label })
+}
+
+func (e *exam) broken(label, format string, args ...any) {
+	add(&e.Broken, label, format, args...)
+	if e.Verdict == reports.Pass {
+		e.Verdict = reports.Inconclusive
+	}
+}
+
+func (e *exam) readSetup() {
+	if len(e.opened) == 0 {
+		return
+	}
+	cfg := e.plan.Config
+	if cfg.App.Owned() {
+		add(&e.Works, "app", "started")
+	}
+	if len(cfg.Before) > 0 {
+		add(&e.Works, "before", "ran")
+	}
+	switch first := e.opened[0]; {
+	case first.Adopted:
+		add(&e.Works, "setup", "the app made the provider's object for order %s", first.Order)
+	case len(cfg.Setup) > 0:
+		add(&e.Works, "setup", "ran, first for order %s", first.Order)
+	}
+}
+
+func (e *exam) readDeliveries() {
+	var acked []string
+	var slowest time.Duration
+	for _, a := range e.attempts {
+		if a.Acked {
+			slowest = max(slowest, a.Took)
+			for _, event := range a.Events {
+				acked = append(acked, event.Type)
+			}
+		}
+	}
+	if len(acked) == 0 {
+		return
+	}
+	add(&e.Works, "url", "acknowledged %d of %d requests, the slowest in %s of a budget of %s",
+		len(acked), len(e.attempts), slowest.Round(time.Millisecond), e.history.Run.Contract.Ack)
+	if refused := e.survey.Refused(); len(refused) > 0 {
+		add(&e.Warnings, "events", "the receiver refused %s.\nIf the endpoint does not subscribe to these, write: events: [%s]",
+			strings.Join(refused, ", "), strings.Join(distinct(acked), ", "))
+	}
+}
+
+func (e *exam) readProbes() {
+	for _, key := range e.survey.Probes() {
+		failure := ""
+		for _, reading := range e.readings {
+			failure = cmp.Or(failure, reading.Errors[key])
+		}
+		switch blind := e.survey.Blind(key); {
+		case e.survey.Sees(key):
+			add(&e.Works, key, "read %s", strings.Join(e.valuesOf(key), ", "))
+		case failure != "":
+			e.broken(key, "%s", failure)
+		case !has(e.Works, "url"):
+			// Nothing reached the receiver, so the probe had nothing to show.
+		case blind != "":
+			e.broken(key, "%s", blind)
+		case e.history.End.Problem == "":
+			add(&e.Warnings, key, "no clean story of this flow makes it change")
+		}
+	}
+}
+
+// valuesOf lists the first few values that a probe gave.
+func (e *exam) valuesOf(key string) []string {
+	var values []string
+	for _, reading := range e.readings {
+		if reading.Errors[key] == "" {
+			values = append(values, valueOf(reading, key))
+		}
+	}
+	values = distinct(values)
+	if strings.HasPrefix(key, history.FactKey("")) {
+		return values[len(values)-1:]
+	}
+	return values[:min(len(values), mostValues)]
+}
+
+func valueOf(r *history.Reading, key string) string {
+	switch kind, name, _ := strings.Cut(key, "."); {
+	case kind == history.StateKey && r.State == nil:
+		return "null"
+	case kind == history.StateKey:
+		return fmt.Sprintf("%.40q", *r.State)
+	case kind == "effects":
+		return strconv.FormatFloat(r.Effects[name], 'f', -1, 64)
+	case name == history.EventTime:
+		return r.EventTime.Format(time.RFC3339)
+	default:
+		return strconv.FormatFloat(r.Amounts[name], 'f', -1, 64)
+	}
+}
+
+func (e *exam) readActions() {
+	keyOf := func(a *history.Action) string {
+		if a.Name == history.SweepAction {
+			return "reconcile"
+		}
+		return "actions." + a.Name
+	}
+	for _, action := range e.actions {
+		if action.Error != "" {
+			e.broken(keyOf(action), "%s", action.Error)
+		}
+	}
+	for _, action := range e.actions {
+		if !has(e.Broken, keyOf(action)) {
+			add(&e.Works, keyOf(action), "ran")
+		}
+	}
+}
+
+// readResults adds what the rules make of the clean stories, where no row says it already.
+func (e *exam) readResults(judged reports.Judged) {
+	if e.history.End.Problem != "" {
+		return
+	}
+	report := reports.New(judged)
+	for _, r := range report.Results {
+		said := r.Scenario + ": " + r.Message
+		switch {
+		case r.Verdict == reports.Pass && r.Rule == rules.Handshake:
+			add(&e.Works, "options.verify_token", "the challenge is echoed for the right token only")
+		case r.Known != "":
+			add(&e.Warnings, r.Rule, "%s\nA known failure: %s", said, r.Known)
+		case r.Verdict == reports.Fail:
+			e.Verdict = reports.Fail
+			e.broken(r.Rule, "%s\nIf the config is right, this is a bug: see \"hookvet explain %s\".", said, r.Rule)
+		case r.Verdict == reports.Inconclusive:
+			e.broken(cmp.Or(r.Key, r.Rule), "%s", said)
+		case r.Verdict == reports.Warn:
+			add(&e.Warnings, r.Rule, "%s", said)
+		}
+	}
+	for _, problem := range report.Problems {
+		e.broken("run", "%s", problem.Message)
+	}
+}
+
+func (e *exam) readCalls() {
+	var unsimulated []string
+	for _, call := range e.calls {
+		if call.Unsimulated {
+			unsimulated = append(unsimulated, call.Method+" "+call.Path)
+		}
+	}
+	if served := len(e.calls) - len(unsimulated); served > 0 {
+		add(&e.Works, "API", "the receiver's calls reach the simulator")
+	}
+	if unsimulated = distinct(unsimulated); len(unsimulated) > 0 {
+		add(&e.Warnings, "API", "not simulated, and so refused: %s", strings.Join(unsimulated[:min(len(unsimulated), mostValues)], ", "))
+	}
+	// A handler that asks the real provider about a simulated object fails, often in silence.
+	reached := slices.ContainsFunc(e.attempts, func(a *history.Attempt) bool { return a.Acked || a.Status >= 500 || a.TimedOut })
+	if hosts := e.plan.Traits.Hosts; len(e.calls) == 0 && len(hosts) > 0 && (reached && len(e.Broken) > 0 || has(e.Works, "reconcile")) {
+		advice := `set listen.proxy and start it with "hookvet env", or point its base URL at listen.api`
+		if e.plan.Config.App.Owned() {
+			advice = "point its base URL at {{api_url}}, since its client ignores the proxy"
+		}
+		add(&e.Warnings, "API", "the receiver made no call to the simulator.\nIf it calls %s, %s.", hosts[0], advice)
+	}
+}
+
+// distinct keeps the first of each value, in order.
+func distinct(values []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(values, func(value string) bool {
+		repeated := seen[value]
+		seen[value] = true
+		return repeated
+	})
+}

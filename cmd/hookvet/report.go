@@ -1,0 +1,48 @@
+package main
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+func reportCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "report DIR...",
+		Short: "Judge saved runs again, and merge shards and configs",
+		Long: `Reads the histories that runs saved in the folders, judges them again and writes one report.
+It sends nothing. Every shard of a run must be among them.`,
+		Example: `  hookvet report hookvet-report
+  hookvet report shard-1 shard-2 shard-3 shard-4 --out merged`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			var runs []reports.Judged
+			read := map[string]bool{}
+			for _, dir := range dirs {
+				if read[filepath.Clean(dir)] {
+					continue
+				}
+				read[filepath.Clean(dir)] = true
+				histories, err := reports.Histories(dir)
+				if err != nil {
+					return err
+				}
+				for _, h := range histories {
+					runs = append(runs, rules.Judge(h))
+				}
+			}
+			report := reports.Merge(runs...)
+			if err := report.Save(out); err != nil {
+				return err
+			}
+			return conclude(cmd, report, out, nil)
+		},
+	}
+	registerOut(cmd, &out)
+	return cmd
+}
