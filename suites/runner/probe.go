@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/text/currency"
-
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/simulator/providers"
 	"github.com/hookvet/hookvet/suites/target/config"
 )
 
@@ -195,12 +194,7 @@ func (p *player) probeAmount(ctx context.Context, name string, fact *config.Amou
 		return err
 	}
 	if fact.Major() {
-		unit, err := currency.ParseISO(p.ledger.Story(p.id).Truth.Own().Currency)
-		if err != nil {
-			return err
-		}
-		decimals, _ := currency.Standard.Rounding(unit)
-		amount *= math.Pow10(decimals)
+		amount *= math.Pow10(providers.Decimals(p.ledger.Story(p.id).Truth.Own().Currency))
 	}
 	if reading.Amounts == nil {
 		reading.Amounts = map[string]float64{}
