@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The programs and SDKs that the tests use besides Go.
 
-# apt_install PACKAGE...: installs those that are missing, and starts none of their services.
+# apt_install PACKAGE...: installs those that are missing.
 apt_install() {
   local package missing=()
   for package; do
@@ -9,12 +9,12 @@ apt_install() {
   done
   ((${#missing[@]})) || return 0
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive RUNLEVEL=1 apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
 install_test_tools() {
   local lock
-  apt_install make gcc libc6-dev git curl sqlite3 chromium python3-stripe mariadb-server
+  apt_install make gcc libc6-dev git curl sqlite3 chromium python3-stripe python3-flask python3-requests mariadb-server-core
   command -v npm >/dev/null || apt_install nodejs npm
   while IFS= read -r -d '' lock; do
     npm ci --prefix "$(dirname "$lock")" --ignore-scripts --no-audit --no-fund

@@ -1,0 +1,9 @@
+// Package conformance holds the Ginkgo suites of the reference receiver: Stripe
+// payments and both WhatsApp flows, on Postgres and RabbitMQ in containers.
+//
+//	make conformance                  # the reference receiver
+//	make conformance CONFIG=shop.yaml # any other
+//
+// Below it, mutants shows that the suites notice each protection's absence, and
+// soak kills the receiver and its services at random under traffic.
+package conformance

@@ -1,0 +1,141 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	. "github.com/onsi/gomega"
+
+	"github.com/hookvet/hookvet/internal/needs"
+	"github.com/hookvet/hookvet/suites/conformance/internal/reference"
+	"github.com/hookvet/hookvet/suites/target"
+	"github.com/hookvet/hookvet/suites/target/config"
+)
+
+var (
+	kills    = flag.Int("kills", 0, "how often to kill both replicas")
+	restarts = flag.Int("restarts", 0, "how often to kill and restart each of Postgres and RabbitMQ")
+	seed     = flag.Uint64("seed", rand.Uint64(), "fixes the order and the moments of the kills")
+)
+
+const (
+	// longestCalm is the most time from one recovery to the next kill.
+	longestCalm = 1500 * time.Millisecond
+	// patience bounds each wait for the receiver to catch up.
+	patience = 3 * time.Minute
+	// replicas is the name under which the target kills the whole receiver.
+	replicas = ""
+)
+
+func TestSoak(t *testing.T) {
+	if *kills+*restarts == 0 {
+		t.Skip("it takes minutes: make soak")
+	}
+	needs.Docker(t)
+	g := NewWithT(t)
+	reference.Install(t)
+	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	t.Cleanup(stop)
+	t.Logf("-seed=%d", *seed)
+
+	// A kill of Postgres may swallow the answer to an insert that took effect, and the checkout tries again.
+	repeatable := reference.Patch{Old: "{{created_at}})", New: "{{created_at}}) ON CONFLICT DO NOTHING"}
+	// The config has no reconciler on a timer, and nothing here asks for a sweep: a loss stays lost.
+	shop, err := openShop(ctx, reference.Config(t, "stripe-payment_intent.yaml", repeatable))
+	g.Expect(err).NotTo(HaveOccurred())
+	defer func() { g.Expect(shop.target.Close()).To(Succeed()) }()
+
+	began := time.Now()
+	customers := shop.letCustomersIn(ctx)
+	defer customers.abandon()
+	g.Expect(strike(ctx, shop.target)).To(Succeed())
+	g.Expect(customers.finish()).To(Succeed())
+
+	var found census
+	g.Eventually(ctx, func() (census, error) {
+		found, err = shop.takeCensus(ctx)
+		return found, err
+	}).WithTimeout(patience).WithPolling(time.Second).Should(HaveField("Unfinished", 0))
+	t.Logf("%d kills of both replicas, %d of Postgres and %d of RabbitMQ in %s", *kills, *restarts, *restarts, time.Since(began).Round(time.Second))
+	t.Logf("%d payments; %d attempts, of which %d were not acknowledged", shop.payments.Load(), shop.attempts.Load(), shop.failures.Load())
+	t.Logf("in the database: %+v", found)
+
+	payments := int(shop.payments.Load())
+	g.Expect(shop.failures.Load()).To(BeNumerically(">", 0), "no kill met any traffic")
+	g.Expect(found).To(Equal(census{Orders: payments, Paid: payments, Tickets: payments, Mailed: payments}))
+	g.Expect(shop.unmailed()).To(BeEmpty())
+	g.Expect(shop.target.Died()).To(Succeed())
+}
+
+// strike kills and restarts the victims one by one, in random order.
+func strike(ctx context.Context, rig *target.Target) error {
+	random := rand.New(rand.NewPCG(*seed, 0))
+	victims := slices.Concat(slices.Repeat([]string{replicas}, *kills), slices.Repeat([]string{config.Postgres, config.RabbitMQ}, *restarts))
+	random.Shuffle(len(victims), func(i, j int) { victims[i], victims[j] = victims[j], victims[i] })
+	for i, victim := range victims {
+		if err := sleep(ctx, time.Duration(random.Int64N(int64(longestCalm)))); err != nil {
+			return err
+		}
+		if err := errors.Join(rig.Died(), rig.Kill(ctx, victim), rig.Restart(ctx, victim)); err != nil {
+			return fmt.Errorf("kill %d of %d: %w", i+1, len(victims), err)
+		}
+	}
+	return nil
+}
+
+// A census counts rows. Doubled counts orders with several tickets, which a lost one would hide in the total.
+type census struct{ Orders, Paid, Tickets, Mailed, Doubled, SetAside, Unfinished int }
+
+const censusQuery = `SELECT
+	(SELECT count(*) FROM orders),
+	(SELECT count(*) FROM orders WHERE status = 'paid' AND paid_amount = amount),
+	(SELECT count(*) FROM tickets),
+	(SELECT count(*) FROM effects WHERE kind = 'ticket mail'),
+	(SELECT count(*) - count(DISTINCT order_id) FROM tickets),
+	(SELECT count(*) FROM inbox WHERE state = 'set_aside'),
+	(SELECT count(*) FROM inbox WHERE state = 'waiting') + (SELECT count(*) FROM outbox) +
+	(SELECT count(*) FROM orders WHERE NOT EXISTS (SELECT FROM effects WHERE subject = orders.id AND kind = 'ticket mail'))`
+
+func (s *shop) takeCensus(ctx context.Context) (census, error) {
+	conn, err := pgx.Connect(ctx, s.target.Session().Vars()["postgres_url"])
+	if err != nil {
+		return census{}, err
+	}
+	defer conn.Close(ctx)
+	rows, err := conn.Query(ctx, censusQuery)
+	if err != nil {
+		return census{}, err
+	}
+	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[census])
+}
+
+// unmailed lists the paid orders of which the mail server has heard nothing.
+// A second mail is no fault: a kill may come between the send and its commit.
+func (s *shop) unmailed() (orders []string) {
+	mail, _ := s.config.Effects.Get("mail")
+	for _, story := range s.ledger.Stories() {
+		if count, err := s.target.Count(mail, map[string]string{"order": story.Subject.Order}); err != nil || count == 0 {
+			orders = append(orders, story.Subject.Order)
+		}
+	}
+	return orders
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,200 @@
+package suites
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/runner"
+)
+
+// A host owns the engines and the report. It lives on Ginkgo's first process.
+type host struct {
+	out  string
+	seed uint64
+	// life outlasts Ginkgo's nodes, as the engines do.
+	life      context.Context
+	interrupt context.CancelFunc
+
+	mu     sync.Mutex
+	dir    *reports.Dir
+	runs   []*run // one for each config
+	begun  []*run // in the report's order
+	closed bool
+}
+
+// A run is one config's engine, from before its start to after its end.
+type run struct {
+	plan    *runner.Plan
+	engine  *runner.Engine
+	history io.Closer
+	judged  *reports.Judged
+	trouble error
+	// named holds every scenario name that is in use.
+	named map[string]bool
+	// told holds the outcomes that specs were given, by scenario.
+	told map[string]Outcome
+}
+
+func newHost(plans []*runner.Plan, out string, seed uint64) *host {
+	h := &host{out: out, seed: seed}
+	h.life, h.interrupt = context.WithCancel(context.Background())
+	for _, plan := range plans {
+		h.runs = append(h.runs, &run{plan: plan, named: map[string]bool{}, told: map[string]Outcome{}})
+	}
+	return h
+}
+
+// playSelection plays each config that has a selected scenario, and returns their outcomes.
+func (h *host) playSelection(selected selection) ([]map[string]Outcome, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var err error
+	if h.dir, err = reports.Prepare(h.out); err != nil {
+		return nil, err
+	}
+	outcomes := make([]map[string]Outcome, len(h.runs))
+	for config, r := range h.runs {
+		wanted := func(name string) bool { return selected.scenarios[scenarioKey{config, name}] }
+		r.plan.Keep(wanted)
+		if h.life.Err() != nil || !slices.ContainsFunc(r.plan.Scenarios(), func(s history.Scenario) bool { return wanted(s.Name) }) {
+			continue
+		}
+		if err := h.start(r); err != nil {
+			return nil, err
+		}
+		r.told = outcomesOf(r.engine.Snapshot(), wanted)
+		outcomes[config] = r.told
+		if !selected.own {
+			r.end()
+		}
+	}
+	return outcomes, nil
+}
+
+// start starts a config's engine and plays its plan. What goes wrong with the receiver is in the history.
+func (h *host) start(r *run) error {
+	config, err := filepath.Abs(r.plan.Config.Path) // A suite's folder is seldom where its reader stands.
+	if err != nil {
+		return err
+	}
+	file, err := h.dir.NewHistory()
+	if err != nil {
+		return err
+	}
+	r.history, h.begun = file, append(h.begun, r)
+	for _, s := range r.plan.Scenarios() {
+		r.named[s.Name] = true
+	}
+	r.engine, err = runner.Start(h.life, r.plan, runner.Options{
+		Seed: h.seed, Command: "hookvet run -c " + reports.Quote(config), History: file,
+		Progress: reports.NewProgress(ginkgo.GinkgoWriter, reports.Style{}),
+	})
+	if err == nil {
+		_ = r.engine.PlayPlan(h.life)
+	}
+	return nil
+}
+
+func (r *run) end() {
+	if r.judged == nil {
+		judged, err := r.engine.Close()
+		r.judged, r.trouble = &judged, errors.Join(err, r.history.Close())
+	}
+}
+
+// play plays a scenario of a team's own spec, on the first config with its kind of subject.
+func (h *host) play(s scenarios.Scenario) (Outcome, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	at := slices.IndexFunc(h.runs, func(r *run) bool { return r.plan.Traits.Subject == s.Subject })
+	switch {
+	case h.life.Err() != nil:
+		return Outcome{}, errors.New("the run has ended")
+	case at < 0:
+		return Outcome{}, fmt.Errorf("the scenario's subject is %s, which no config of this suite plays", s.Subject)
+	}
+	r := h.runs[at]
+	if r.engine == nil {
+		if err := h.start(r); err != nil {
+			return Outcome{}, err
+		}
+	}
+	s.Name = r.freeName(s.Name)
+	if err := h.keep(&s); err != nil {
+		return Outcome{}, err
+	}
+	if err := r.engine.Play(h.life, s); err != nil {
+		return Outcome{}, err
+	}
+	r.told[s.Name] = outcomesOf(r.engine.Snapshot(), func(name string) bool { return name == s.Name })[s.Name]
+	return r.told[s.Name], nil
+}
+
+// freeName numbers a scenario that is played again, as by a table or a retried spec.
+func (r *run) freeName(name string) string {
+	free := name
+	for n := 2; r.named[free]; n++ {
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+	r.named[free] = true
+	return free
+}
+
+// keep saves a scenario beside the report, so that the command in its evidence can repeat it.
+func (h *host) keep(s *scenarios.Scenario) error {
+	dir, err := filepath.Abs(filepath.Join(h.out, "played", string(s.Subject)))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	s.File = filepath.Join(dir, s.Name+".yaml")
+	return os.WriteFile(s.File, scenarios.Marshal(*s), 0o666)
+}
+
+// close stops the engines and writes the report. There is none if nothing was played, or on a second call.
+func (h *host) close() (*reports.Report, error) {
+	h.interrupt()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed || len(h.begun) == 0 {
+		return nil, nil
+	}
+	h.closed = true
+	var judged []reports.Judged
+	var trouble error
+	for _, r := range h.begun {
+		r.end()
+		judged, trouble = append(judged, *r.judged), errors.Join(trouble, r.trouble)
+	}
+	report := reports.New(judged...)
+	return report, errors.Join(trouble, report.Write(h.out))
+}
+
+// unseen lists what in the final report no spec was told: its problems, and
+// verdicts that turned bad after their spec had them.
+func (h *host) unseen(report *reports.Report) []string {
+	var complaints []string
+	for _, problem := range report.Problems {
+		complaints = append(complaints, report.Runs[problem.Run].Config+": "+problem.Message)
+	}
+	for _, entry := range report.Results {
+		earlier, told := h.begun[entry.Run].told[entry.Scenario].find(entry.Rule)
+		if told && unacceptable(entry.Result) && !unacceptable(earlier.Result) {
+			complaints = append(complaints, "After its spec had run:\n"+report.Evidence(entry.Result))
+		}
+	}
+	return complaints
+}
