@@ -84,16 +84,23 @@ func (p *printer) blank() {
 
 // prose wraps text. Its first line starts with a painted label, and the others hang under it.
 func (p *printer) prose(indent int, label string, look ansi.Style, text string) {
-	if text == "" {
-		return
-	}
 	hang := ansi.StringWidth(label)
-	for paragraph := range strings.Lines(plain.Text(text)) {
-		for _, line := range wrap(strings.TrimSuffix(paragraph, "\n"), max(minWidth, p.width()-indent-hang)) {
-			p.line(indent, label, p.paint(look, line))
-			label = strings.Repeat(" ", hang)
-		}
+	for _, line := range p.Wrap(indent+hang, text) {
+		p.line(indent, label, p.paint(look, line))
+		label = strings.Repeat(" ", hang)
 	}
+}
+
+// Plain puts untrusted text on one line, and spells out whatever a terminal would obey.
+func Plain(text string) string { return plain.Line(text) }
+
+// Wrap breaks untrusted text into safe lines that fit after the given indent, which it does not add.
+func (s Style) Wrap(indent int, text string) []string {
+	var lines []string
+	for paragraph := range strings.Lines(plain.Text(text)) {
+		lines = append(lines, wrap(strings.TrimSuffix(paragraph, "\n"), max(minWidth, s.width()-indent))...)
+	}
+	return lines
 }
 
 // wrap breaks lines at spaces only: libraries also break at hyphens, which splits the names of scenarios and rules.

@@ -97,7 +97,10 @@ func (p *printer) gaps(gaps []gap) {
 }
 
 func (p *printer) findings(r *Report, c *config) {
-	findings := c.findings()
+	findings := slices.DeleteFunc(c.findings(), func(f finding) bool {
+		// The problem that stopped a run is printed last, and need not be printed twice.
+		return f.Verdict == Inconclusive && slices.ContainsFunc(c.problems, func(problem Problem) bool { return problem.Message == f.Message })
+	})
 	if extra := len(findings) - maxFindings; extra > 0 {
 		findings = findings[:maxFindings]
 		p.blank()

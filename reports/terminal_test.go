@@ -209,3 +209,10 @@ func TestABurstIsFoldedByEvent(t *testing.T) {
 	report := r.judge(reports.Result{Rule: duplicate, Verdict: reports.Fail, Seq: r.read("PAID", 1.9999999999)}).report()
 	wantText(t, report.Evidence(report.Results[0].Result), "created → 200", "created (again) ×7 → 200", "paid (again) ×7 → 200", "ticket 0 → 2\n")
 }
+
+func TestAProblemIsPrintedOnce(t *testing.T) {
+	text := printed(t, of(undecided).ending(&history.End{Problem: undecided.Message}).report(), reports.Style{})
+	if strings.Count(text, undecided.Message) != 1 {
+		t.Errorf("got:\n%s", text)
+	}
+}
