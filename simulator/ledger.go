@@ -24,6 +24,8 @@ type Ledger struct {
 	// names leads from the telling part of each id and unique variable to its subject.
 	names   map[string]int
 	inSetup map[int]bool
+	// acknowledged holds the ids of the events that the receiver has taken.
+	acknowledged map[string]bool
 }
 
 // An EventRef finds an event again. Bodies are not kept, since rendering is repeatable.
@@ -39,7 +41,7 @@ func NewLedger(provider Provider) *Ledger {
 	traits := provider.Traits()
 	return &Ledger{
 		provider: provider, traits: traits, people: newPeople(traits.Currency),
-		names: map[string]int{}, inSetup: map[int]bool{},
+		names: map[string]int{}, inSetup: map[int]bool{}, acknowledged: map[string]bool{},
 	}
 }
 
@@ -101,6 +103,20 @@ func (l *Ledger) Event(ref EventRef) (Event, bool) {
 		return Event{}, false
 	}
 	return events[i], true
+}
+
+// Acknowledge notes that the receiver has acknowledged an event.
+func (l *Ledger) Acknowledge(eventID string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.acknowledged[eventID] = true
+}
+
+// Acknowledged reports whether the receiver has acknowledged an event.
+func (l *Ledger) Acknowledged(eventID string) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.acknowledged[eventID]
 }
 
 // Apply makes a change true at the given provider time, and returns its events.

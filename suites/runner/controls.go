@@ -164,7 +164,7 @@ func (e *Engine) explainSilence(first *play) error {
 		return nil
 	}
 	if err := first.players[0].refusal(); err != nil {
-		return err
+		return fmt.Errorf("%w%s", err, e.lastWords())
 	}
 	var silences []string
 	for _, key := range probes {
@@ -177,7 +177,25 @@ func (e *Engine) explainSilence(first *play) error {
 	}
 	return errors.New("the receiver acknowledged a clean story, but no probe showed anything within " + e.contract.Settle.String() + ": " +
 		strings.Join(silences, "; ") + ". Check that the probes read where the receiver writes, that setup and payload let it find its order, " +
-		"and that timing.settle is long enough")
+		"and that timing.settle is long enough" + e.lastWords())
+}
+
+// lastWords quotes the end of the log of an app that hookvet owns, which its user sees nowhere else.
+func (e *Engine) lastWords() string {
+	const most = 8
+	var lines []string
+	e.recorder.View(func(h *history.History) {
+		for _, r := range slices.Backward(h.Records) {
+			if r.Log != nil && len(lines) < most {
+				lines = append(lines, fmt.Sprintf("  %.300s", r.Log.Line))
+			}
+		}
+	})
+	if len(lines) == 0 {
+		return ""
+	}
+	slices.Reverse(lines)
+	return ". The app's last output:\n" + strings.Join(lines, "\n")
 }
 
 // tryWithoutRefusedTypes plays again each control that had events refused, this

@@ -231,6 +231,11 @@ func (a *attempt) await(ctx context.Context, shot *simulator.Shot, answered func
 	if reply.Status != 0 {
 		a.endpoint.warm.Store(true)
 	}
+	for _, parcel := range d.parcels {
+		if reply.Acked && d.how.Forge == "" {
+			a.ledger.Acknowledge(parcel.ID)
+		}
+	}
 	excused := a.recordReply(reply, hangsUp)
 
 	a.lock.Lock()
