@@ -55,7 +55,7 @@ type hearing struct {
 
 func (s *Survey) judge(scenario *history.Scenario) (results []reports.Result, causes []cause) {
 	h := s.hear(scenario)
-	if end := s.history.End; end != nil && end.Problem != "" && (len(h.plays) == 0 || scenario.Control && len(s.moved) == 0) {
+	if end := s.history.End; end != nil && end.Problem != "" && (len(h.plays) == 0 || scenario.Control && s.showedNothing()) {
 		return h.unheard(scenario, end.Problem)
 	}
 	for i, name := range scenario.Rules {

@@ -104,6 +104,10 @@ func Moved(c *history.Contract, from, to *history.Reading) []string {
 	return keys
 }
 
+func (s *Survey) showedNothing() bool {
+	return len(s.moved) == 0 || len(s.Refused()) == len(s.refused)
+}
+
 // Probes lists the config keys of every probe.
 func (s *Survey) Probes() []string { return probes(s.contract, outcomes|amountFacts|timeFact) }
 

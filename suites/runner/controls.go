@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
@@ -102,7 +103,7 @@ func (p *Plan) control(name string, changes []scenarios.Change) scenarios.Scenar
 		}
 		s.Steps = append(s.Steps, change, scenarios.Deliver{Events: []string{change.Label()}})
 		if returns && (change.Verb == scenarios.Pay || change.Verb == scenarios.Activate) {
-			s.Steps = append(s.Steps, scenarios.Settle{}, scenarios.Do{Action: scenarios.BrowserReturnAction})
+			s.Steps = append(s.Steps, scenarios.Do{Action: scenarios.BrowserReturnAction})
 		}
 	}
 	return s
@@ -150,6 +151,16 @@ func (e *Engine) playControls(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
+// tryWithoutReturn gives a control's webhooks their time before the browser comes
+// back, so that the lag is theirs, and a witness need not lean on the return page.
+func (p *play) tryWithoutReturn(ctx context.Context) {
+	pl := p.players[0]
+	p.poll(ctx, p.players, time.Now().Add(p.patience()), func(*player) bool { return !pl.behind(newsList.told, scenarios.Expect{}) })
+	p.measureLag()
+	p.needsReturn = !pl.moved()
+	pl.noteSending()
+}
+
 // survey brings up to date what the controls have shown.
 func (e *Engine) survey() {
 	e.recorder.View(func(h *history.History) { e.surveyed.Store(rules.NewSurvey(h)) })
@@ -159,12 +170,13 @@ func (e *Engine) survey() {
 func (e *Engine) explainSilence(first *play) error {
 	var survey *rules.Survey
 	e.recorder.View(func(h *history.History) { survey = rules.NewSurvey(h) })
+	// This comes first, since the return page or a timer can move the probes with no webhook at all.
+	if err := first.players[0].refusal(); err != nil {
+		return fmt.Errorf("%w%s", err, e.lastWords())
+	}
 	probes := survey.Probes()
 	if slices.ContainsFunc(probes, survey.Sees) {
 		return nil
-	}
-	if err := first.players[0].refusal(); err != nil {
-		return fmt.Errorf("%w%s", err, e.lastWords())
 	}
 	var silences []string
 	for _, key := range probes {

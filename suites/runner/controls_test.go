@@ -109,6 +109,24 @@ func TestAProbeThatShowsNothing(t *testing.T) {
 	})
 }
 
+func TestTheReturnPageDoesNotCoverForTheWebhook(t *testing.T) {
+	const returns = "actions: {browser_return: {http: 'POST $URL/return/{{order}}'}}"
+	withReturnPage := func(t *testing.T, status int) *reports.Report {
+		s := newShop(t)
+		s.handle = func(w http.ResponseWriter, _ event) { w.WriteHeader(status) }
+		s.routes.HandleFunc("POST /return/{id}", func(_ http.ResponseWriter, r *http.Request) {
+			s.apply(event{Type: succeeded, Order: r.PathValue("id")})
+		})
+		return play(t, s.config(t, impatient, returns, "state:"), "[pay]")
+	}
+	t.Run("that is refused", func(t *testing.T) {
+		wantExit(t, withReturnPage(t, http.StatusForbidden), 3, "refused every genuine event")
+	})
+	t.Run("that does nothing", func(t *testing.T) {
+		wantVerdict(t, withReturnPage(t, http.StatusOK), rules.NoLostEffect, reports.Fail, "a later clean story got through")
+	})
+}
+
 func TestASurplusInAControlFails(t *testing.T) {
 	s := newShop(t)
 	s.handle = func(w http.ResponseWriter, e event) {

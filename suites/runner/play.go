@@ -58,6 +58,8 @@ type play struct {
 	troubled bool
 	// settled is set from a settle until the next delivery; afterSweep, from a sweep on.
 	settled, afterSweep bool
+	// needsReturn marks a control in which the webhooks alone showed nothing.
+	needsReturn bool
 	// inSetup marks a play that holds its setup; finished, one that takes no more records.
 	inSetup, finished bool
 	// disrupted is set while a fault is in force.
@@ -242,6 +244,9 @@ func (p *play) anyEvent(test func(*queued) bool) bool {
 
 // do runs one of the config's named actions for each subject.
 func (p *play) do(ctx context.Context, step scenarios.Do) error {
+	if p.role == history.Control {
+		p.tryWithoutReturn(ctx)
+	}
 	for _, pl := range p.players {
 		p.fly(func() {
 			if err := pl.run(ctx, step.Action, nil); err != nil {

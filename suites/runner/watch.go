@@ -219,7 +219,7 @@ func (p *play) seekWitness(ctx context.Context, last bool) history.Testimony {
 	switch first := p == p.witnesses.model; {
 	case p.role == history.Trial, p.role == history.Witness:
 		return ""
-	case first && !p.players[0].moved() && (last || p.players[0].refusal() != nil):
+	case first && (p.players[0].refusal() != nil || last && !p.players[0].moved()):
 		return "" // No story has got through yet, so none can bear witness.
 	case p.shared:
 		p.watchFor(ctx, p.lag.several())

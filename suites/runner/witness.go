@@ -39,8 +39,9 @@ type summons struct {
 func (w *witnesses) story() scenarios.Scenario {
 	s := w.model.scenario
 	s.Steps = slices.DeleteFunc(slices.Clone(s.Steps), func(step scenarios.Step) bool {
-		_, isChange := step.(scenarios.Change)
-		return !isChange
+		_, settles := step.(scenarios.Settle)
+		_, returns := step.(scenarios.Do)
+		return settles || returns && !w.model.needsReturn
 	})
 	return s
 }
@@ -138,6 +139,5 @@ func (p *player) gotThrough() bool {
 	behind := slices.ContainsFunc(p.gaps(newsList.told, scenarios.Expect{}), func(gap rules.Gap) bool {
 		return !slices.ContainsFunc(hopeless, func(known rules.Gap) bool { return known.Key == gap.Key })
 	})
-	// Where there is no probe to move, the acknowledgement is all that can be known.
-	return !behind && (p.moved() || len(hopeless) == 0 && p.refusal() == nil)
+	return !behind && p.refusal() == nil && (p.moved() || len(hopeless) == 0)
 }
