@@ -22,6 +22,8 @@ const (
 	stateConverges    = "state-converges"
 )
 
+const soFar = ", as far as tested"
+
 // An answer is what the evidence says to one of a reviewer's questions.
 type answer struct {
 	Question string
@@ -60,7 +62,7 @@ func (c *config) weigh(good, bad, detail string, rules ...string) answer {
 	case t.warned > 0:
 		return answer{Tone: Warn, Short: good + ", with a warning", Detail: c.example(Warn, rules), Keys: t.keys}
 	case status == Partial:
-		return answer{Tone: Pass, Short: good + ", as far as tested", Detail: detail, Keys: t.keys}
+		return answer{Tone: Pass, Short: good + soFar, Detail: detail, Keys: t.keys}
 	}
 	return answer{Tone: Pass, Short: good, Detail: detail}
 }
@@ -159,6 +161,8 @@ func (c *config) onStoring() answer {
 		if slowdowns > 0 {
 			a.Detail += " No answer waited for a slow downstream."
 		}
+	} else if a.Tone == Pass && slowdowns == 0 {
+		a.Short = "Yes" + soFar
 	}
 	return a
 }

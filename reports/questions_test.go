@@ -23,8 +23,8 @@ func (r *run) under(change func(*history.Contract)) *run {
 	return r
 }
 
-func (r *run) crashed(missed string) *run {
-	r.add(history.Record{Fault: &history.Fault{Kind: history.Crash, Began: r.now(), Missed: missed}})
+func (r *run) faulted(kind history.FaultKind, missed string) *run {
+	r.add(history.Record{Fault: &history.Fault{Kind: kind, Began: r.now(), Missed: missed}})
 	return r
 }
 
@@ -45,10 +45,11 @@ func TestTheFiveQuestions(t *testing.T) {
 		{"verified? | ❔ Undecided |", sending(is(reports.Inconclusive, forgery))},
 		{"verified? | ➖ Untested |", of(passing)},
 
-		{"the answer? | ✅ Yes |", sending(pass(durable)).crashed("")},
-		{"the answer? | ➖ Untested |", sending(pass(durable)).crashed("too late")},
+		{"the answer? | ✅ Yes, as far as tested |", sending(pass(durable)).faulted(history.Crash, "")},
+		{"the answer? | ✅ Yes |", sending(pass(durable)).faulted(history.Crash, "").with("slow", pass(fastAck)).faulted(history.Slow, "")},
+		{"the answer? | ➖ Untested |", sending(pass(durable)).faulted(history.Crash, "too late")},
 		{"the answer? | ➖ Untested (see app) |", sending(pass(fastAck), second).with("crash", needsApp)},
-		{"the answer? | ❌ No |", sending(pass(durable)).crashed("").with("slow", is(reports.Fail, fastAck))},
+		{"the answer? | ❌ No |", sending(pass(durable)).faulted(history.Crash, "").with("slow", is(reports.Fail, fastAck))},
 
 		{"how soon? | ✅ Yes, within 1m30s |", sending(pass(reconcile)).under(func(c *history.Contract) { c.Within = 90 * time.Second })},
 		{"how soon? | ✅ Yes (see reconcile.within) |", sending(pass(reconcile))},
