@@ -63,8 +63,6 @@ func (e event) fetched() object {
 	return e.thin().with("data", emptyObject).with("snapshot_event", e.snapshotID())
 }
 
-// listEvents ignores delivery_success: the ledger does not know what was
-// delivered, and a correct receiver is not harmed by events it has seen.
 func (c *call) listEvents() (object, error) {
 	if other := c.params.Without(pagingParams...).Without("created", "delivery_success", "type", "types").Names(); len(other) > 0 {
 		return nil, unsimulated("the filter " + other[0] + " on /v1/events")
@@ -73,7 +71,10 @@ func (c *call) listEvents() (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, hasMore, err := c.fillEvents(p, func(simulator.EventRef) bool { return true }, event.snapshot)
+	filtered, delivered := c.params.Get("delivery_success") != nil, c.params.Bool("delivery_success")
+	data, hasMore, err := c.fillEvents(p, func(ref simulator.EventRef) bool {
+		return !filtered || c.ledger.Acknowledged(ref.ID) == delivered
+	}, event.snapshot)
 	return listOf(c.request.URL.Path, data, hasMore), err
 }
 

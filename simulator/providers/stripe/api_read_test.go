@@ -58,7 +58,10 @@ func TestSDKListsEvents(t *testing.T) {
 	}
 	wanted := sdk.StringSlice([]string{"payment_intent.succeeded", "invoice.paid"})
 
-	assert.Len(t, list(sdk.EventListParams{DeliverySuccess: new(false)}), 48)
+	a.ledger.Acknowledge(succeeded[3])
+	assert.Len(t, list(sdk.EventListParams{}), 48)
+	assert.Len(t, list(sdk.EventListParams{DeliverySuccess: new(false)}), 47)
+	assert.Equal(t, succeeded[3:4], list(sdk.EventListParams{DeliverySuccess: new(true)}))
 	assert.Len(t, list(sdk.EventListParams{Type: new("charge.*")}), 24)
 	assert.Empty(t, list(sdk.EventListParams{CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: time.Now().Unix()}}))
 	assert.Equal(t, succeeded[1:], list(sdk.EventListParams{Types: wanted, ListParams: sdk.ListParams{EndingBefore: &succeeded[0]}}))

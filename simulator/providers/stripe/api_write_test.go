@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,35 @@ func TestAnIntentTheAppCreatesBecomesTheSubject(t *testing.T) {
 	assertHas(t, told(t, o.play("pay"), "charge.succeeded"), fields{
 		"amount": "900", "currency": `"eur"`, "metadata": `{"0":"` + o.Order + `"}`, "description": `"Tea & cake"`, "customer": "null",
 	})
+}
+
+func TestTheAppsOwnTermsRuleOutChanges(t *testing.T) {
+	create := map[string]string{
+		"payment_intent": "POST /v1/payment_intents amount=700&currency=eur",
+		"checkout":       "POST /v1/checkout/sessions mode=payment&line_items[0][price]=price_1&line_items[0][quantity]=1",
+	}
+	for _, c := range []struct {
+		flow, terms, change string
+		playable            bool
+	}{
+		{"payment_intent", "", "authorize", false},
+		{"payment_intent", "&capture_method=manual", "authorize", true},
+		{"payment_intent", "", "initiate", true},
+		{"payment_intent", "&payment_method_types[0]=card", "initiate", false},
+		{"checkout", "", "authorize", false},
+		{"checkout", "&payment_intent_data[capture_method]=manual", "authorize", true},
+		{"checkout", "&payment_method_types[0]=card", "initiate", false},
+		{"checkout", "&payment_method_types[0]=card&payment_method_types[1]=sepa_debit", "initiate", true},
+	} {
+		o := open(t, c.flow).inSetup()
+		o.ok(create[c.flow] + c.terms + "&metadata[order]=" + o.Order)
+		_, _, err := o.ledger.Apply(o.story, change(c.change), time.Now())
+		if c.playable {
+			require.NoError(t, err, c)
+		} else {
+			require.ErrorAs(t, err, new(*simulator.Unplayable), c)
+		}
+	}
 }
 
 func TestASavedIDAdoptsWhatNamedNoSubject(t *testing.T) {
@@ -225,7 +255,7 @@ func FuzzAPI(f *testing.F) {
 	f.Add("customer=$customer_id&items[0][price]=$price_id&items[1][deleted]=true&name=n&id=$customer_id")
 	f.Fuzz(func(t *testing.T, params string) {
 		for config, story := range map[string]string{
-			"payment_intent": "authorize", "checkout": "pay", "subscription": "subscribe activate", "subscription via=checkout": "subscribe activate",
+			"payment_intent": "pay", "checkout": "pay", "subscription": "subscribe activate", "subscription via=checkout": "subscribe activate",
 		} {
 			o := open(t, config).inSetup()
 			ids := strings.NewReplacer("$customer_id", o.id("customer_id"), "$price_id", o.id("price_id"))

@@ -2,6 +2,7 @@ package stripe
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator"
@@ -72,7 +73,29 @@ func (p *intent) prepare(entry simulator.Entry) {
 	}
 }
 
+// ruledOut says why a change cannot happen to a payment on the terms that the app itself set, or returns nil.
+func (p *intent) ruledOut(entry simulator.Entry) error {
+	switch {
+	case !p.w.subject.Adopted || entry.ByReceiver:
+		return nil
+	case entry.Verb == scenarios.Authorize && p.requests.text("capture_method") != "manual":
+		return &simulator.Unplayable{Reason: "the app did not ask for manual capture, so its payments are never merely authorized"}
+	case entry.Verb == scenarios.Initiate && (cardsOnly(p.requests[0]) || cardsOnly(p.w.noted(sessionKind, p.number))):
+		return &simulator.Unplayable{Reason: "the app takes only cards, so its payments are never delayed"}
+	}
+	return nil
+}
+
+// cardsOnly reports whether a request lists its payment methods, and lists nothing but cards.
+func cardsOnly(request *form.Value) bool {
+	methods, _ := request.Get("payment_method_types").List()
+	return len(methods) > 0 && !slices.ContainsFunc(methods, func(method *form.Value) bool { return method.Text() != "card" })
+}
+
 func (p *intent) apply(entry simulator.Entry) error {
+	if err := p.ruledOut(entry); err != nil {
+		return err
+	}
 	p.prepare(entry)
 	switch entry.Verb {
 	case scenarios.Pay:
