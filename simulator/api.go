@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -90,7 +91,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		maps.Copy(reply.Header(), a.ledger.traits.NoRetry)
 		reply.Header().Set("Content-Type", "application/json")
 		reply.WriteHeader(http.StatusServiceUnavailable)
-		_, _ = reply.WriteString(`{"error":{"type":"api_error","message":"The API is unavailable."}}`)
+		_, _ = reply.WriteString(cmp.Or(a.ledger.traits.Unavailable, `{"error":{"type":"api_error","message":"The API is unavailable."}}`))
 	} else {
 		a.handler.ServeHTTP(reply, r)
 	}

@@ -77,6 +77,9 @@ type Traits struct {
 	// NoRetry holds the headers by which the API tells its SDKs not to try again
 	// by themselves, so that a short outage is felt by the receiver's own code.
 	NoRetry http.Header
+	// Unavailable is the JSON with which the API answers in an outage. Clients
+	// may choke on another provider's. If empty, it has the form of Stripe's.
+	Unavailable string
 
 	// Signs is set if deliveries are signed, SignsTime if the signature covers
 	// its own time, and Rotates if a request can carry one for each of two keys.

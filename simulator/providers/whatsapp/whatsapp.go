@@ -89,6 +89,7 @@ func (p *provider) Traits() simulator.Traits {
 		Tick:         time.Second,
 		Signs:        true,
 		BatchLevels:  batchLevels,
+		Unavailable:  `{"error":{"message":"(#131016) Service unavailable","type":"OAuthException","code":131016,"is_transient":true}}`,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image/jpeg"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"unicode"
@@ -188,6 +189,16 @@ func TestOnlyASendIsAWrite(t *testing.T) {
 	assert.NotEqual(t, stage.At(first, "messages.0.id"), stage.At(second, "messages.0.id"))
 	assert.Equal(t, 2, s.Writes())
 	assert.Empty(t, s.Ledger.Stories(), "a reply is no subject")
+}
+
+func TestAnOutageAnswersWithMetasErrorCode(t *testing.T) {
+	api, reply := simulator.NewAPI(open(t, "", nil).Ledger), httptest.NewRecorder()
+	defer api.Gate.Cut().End()
+	api.ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v24.0/1/messages", nil))
+
+	var body struct{ Error struct{ Code int } }
+	require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &body))
+	assert.Equal(t, 131016, body.Error.Code)
 }
 
 func TestAnImageCanBeDownloaded(t *testing.T) {
