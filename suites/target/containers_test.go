@@ -41,7 +41,7 @@ func TestPostgres(t *testing.T) {
 	r, g := start(t, `
 services: [postgres]
 database: "{{postgres_url}}"
-before: {sql: CREATE TABLE tickets (id int)}
+before: {sql: CREATE TABLE tickets (id int); ALTER TABLE tickets OWNER TO postgres}
 effects: {ticket: {when: paid, sql: SELECT count(*) FROM tickets}}`)
 	ctx := t.Context()
 	tickets := func() (float64, error) {

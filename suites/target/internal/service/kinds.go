@@ -10,8 +10,12 @@ import (
 	"github.com/hookvet/hookvet/suites/target/internal/broker"
 )
 
-// account is the name of the user, and of the database.
-const account = "hookvet"
+const (
+	// account is the name of the database, and of the broker's user.
+	account = "hookvet"
+	// superuser has the usual name, because migrations often give objects to that role.
+	superuser = "postgres"
+)
 
 // A kind is what sets one service apart from another.
 type kind struct {
@@ -31,10 +35,10 @@ var kinds = map[string]kind{
 		// Several replicas, each with its pool, outgrow the usual 100 connections.
 		cmd: []string{"postgres", "-c", "fsync=on", "-c", "max_connections=300"},
 		env: func(password string) []string {
-			return []string{"POSTGRES_USER=" + account, "POSTGRES_DB=" + account, "POSTGRES_PASSWORD=" + password, "POSTGRES_INITDB_ARGS=--no-sync"}
+			return []string{"POSTGRES_USER=" + superuser, "POSTGRES_DB=" + account, "POSTGRES_PASSWORD=" + password, "POSTGRES_INITDB_ARGS=--no-sync"}
 		},
 		url: func(password, address string) string {
-			return fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", account, password, address, account)
+			return fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", superuser, password, address, account)
 		},
 		ping: func(ctx context.Context, url string) error {
 			conn, err := pgconn.Connect(ctx, url)
