@@ -136,7 +136,7 @@ func (t Truth) Underpaid() bool {
 
 // Fractions reports whether a part of an effect can be left, as after a partial refund.
 func (o Outlook) Fractions() bool {
-	return o.Truth.Underpaid() || slices.Contains(o.Path(), PartiallyRefunded)
+	return o.Truth.Underpaid() || o.Truth.Own().Amount > o.Truth.Amount || slices.Contains(o.Path(), PartiallyRefunded)
 }
 
 // PaidAmounts lists what a receiver may have recorded as paid, in minor units:

@@ -34,6 +34,7 @@ func TestNoDuplicateEffect(t *testing.T) {
 		{"an error is not a zero", paid(shop()).read(unreadable).see("PAID", 1).settle(), reports.Pass, ""},
 		{"a probe that ends in an error", paid(shop()).read(unreadable), reports.Inconclusive, "database is locked"},
 		{"a probe that showed nothing", blind.scenario().change("pay").send("pay").see("PAID", 0).settle(), reports.Inconclusive, "effects.ticket showed nothing"},
+		{"nothing seen, with no witness after it", paid(shop()).send("pay", again).checkpoint(history.Quiet, witness(history.Stalled)), reports.Inconclusive, "proves nothing"},
 		{"no effects in the config", paid(shop(func(c *history.Contract) { c.Effects = nil })), reports.Skipped, "needs effects"},
 		{"an unsettled call repeated across a crash", paid(shop(outgoing)).fault(history.Crash, "").see("PAID", 2), reports.Warn, "unsettled"},
 		{"a settled call repeated across a crash", paid(shop(outgoing)).pause(time.Second).fault(history.Crash, "").see("PAID", 2), reports.Fail, "twice"},
@@ -54,6 +55,7 @@ func TestBalancesCountInUnits(t *testing.T) {
 	}
 	judgeCases(t, rules.NoDuplicateEffect, []verdictCase{
 		{"credited once", balance().see("PAID", 1000).settle(), reports.Pass, ""},
+		{"credited with more than the order costs", balance().see("PAID", 1500).settle(), reports.Fail, "1.5 times"},
 		{"credited twice", balance().see("PAID", 2000).settle(), reports.Fail, "twice"},
 	})
 	judgeCases(t, rules.NoLostEffect, []verdictCase{

@@ -135,6 +135,10 @@ func (e Expectation) count(g gauge, r *history.Reading) float64 {
 	if unit == 0 {
 		unit = 1
 	}
+	// A balance is credited with what was paid, which can be more than the order costs.
+	if truth := e.Outlook.Truth; math.Abs(unit) == float64(truth.Amount) && truth.Own().Captured > truth.Amount {
+		unit = math.Copysign(float64(truth.Own().Captured), unit)
+	}
 	count := (r.Effects[g.name()] - e.Baseline.Effects[g.name()]) / unit
 	if whole := math.Round(count); math.Abs(count-whole) < tolerance {
 		count = whole + 0

@@ -233,6 +233,12 @@ func (t *trace) judge(r rule) finding {
 			return unsure
 		}
 	}
+	for _, c := range t.checks {
+		if r.excess && c.Checkpoint.Kind == history.Quiet && c.Checkpoint.Witness != history.Through {
+			f = worst(f, undecided("timing.recover", "no clean story got through afterwards",
+				fmt.Sprintf("nothing went wrong, but that proves nothing: a clean story sent afterwards did not get through (%s)", c.Checkpoint.Witness)).at(c.Record))
+		}
+	}
 	last := t.looks[len(t.looks)-1]
 	for _, key := range probes(t.contract, r.reads) {
 		if !last.read(key) {

@@ -124,9 +124,9 @@ func (t *trace) weigh(c check, gap Gap, why func(*history.Record) cause) finding
 		return undecided("state.values", "a state value that the config does not list", gap.Detail+", and state.values does not list "+quote(c.reading.State))
 	case witness == history.Throttled || t.throttled():
 		return undecided("timing.rate", "the receiver answered 429", gap.Detail+", but the receiver answered 429; lower timing.rate or timing.concurrency")
-	case witness == history.Stalled:
+	case witness == history.Stalled && t.mended(c, gap) != history.Revisited:
 		return found(reports.Fail, c.Record, stalled, "%s after %s, and since then the receiver acknowledges clean stories but completes none", gap.Detail, waited)
-	case witness != history.Through:
+	case witness != history.Through && witness != history.Stalled:
 		return undecided("url", "the receiver stopped answering", gap.Detail+", but the receiver no longer takes even a clean story")
 	case t.sweepError() != "":
 		return undecided("reconcile", "the sweep could not be run", gap.Detail+", but the sweep failed: "+t.sweepError())

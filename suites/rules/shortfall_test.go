@@ -29,6 +29,7 @@ func TestNoLostEffect(t *testing.T) {
 		{"throttled", shop().scenario().change("pay").send("pay", status(http.StatusTooManyRequests)).settle(), reports.Inconclusive, "timing.rate"},
 		{"down", ignored(shop()).settle(witness(history.Unreachable)), reports.Inconclusive, "no longer takes"},
 		{"acknowledging but stalled", ignored(shop()).settle(witness(history.Stalled)), reports.Fail, "completes none"},
+		{"stalled, but only for a while", ignored(shop()).settle(witness(history.Stalled)).see("PAID", 1).checkpoint(history.Revisited), reports.Inconclusive, "raise timing.settle"},
 		{"after a call that is not simulated", ignored(shop()).add(unsimulated).settle(), reports.Inconclusive, "GET /v1/tax"},
 	})
 }

@@ -131,10 +131,16 @@ func (p *play) retry(ctx context.Context, deliveries []*delivery) {
 
 // send makes one attempt, and waits for its end.
 func (p *play) send(ctx context.Context, d *delivery) {
-	if p.pace.Wait(ctx) != nil || acquire(ctx, p.sending) != nil {
+	if p.pace.Wait(ctx) != nil {
 		return
 	}
-	defer release(p.sending)
+	// During a fault the slots may all be stuck on it, and what waited for one would miss it.
+	if !p.disrupted.Load() {
+		if acquire(ctx, p.sending) != nil {
+			return
+		}
+		defer release(p.sending)
+	}
 	a := p.attempt(d)
 	shot := p.sender.Prepare(ctx, a.endpoint.URL, a.request)
 	shot.Fire()

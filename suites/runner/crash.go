@@ -30,21 +30,27 @@ func (p *play) crashStep(ctx context.Context, crash scenarios.Crash) error {
 		p.watchFor(ctx, p.lag.several())
 	}
 	began := time.Now()
-	return p.revive(ctx, crash, began, "", p.kill(ctx, crash))
+	return p.comeBack(ctx, crash, began, "", p.kill(ctx, crash))
 }
 
 func (p *play) kill(ctx context.Context, crash scenarios.Crash) error {
 	p.disrupted.Store(true)
+	p.afflicted.Store(p)
 	return p.target.Kill(ctx, crash.Of)
 }
 
-// revive restarts what a crash killed, and records the crash.
-func (p *play) revive(ctx context.Context, crash scenarios.Crash, began time.Time, missed string, killErr error) error {
+// comeBack ends a crash step.
+func (p *play) comeBack(ctx context.Context, crash scenarios.Crash, began time.Time, missed string, killErr error) error {
 	defer p.disrupted.Store(len(p.blocks) > 0)
 	if killErr != nil {
 		return fmt.Errorf("the crash failed: %w", killErr)
 	}
 	p.troubled = true
+	return p.revive(ctx, crash, began, missed)
+}
+
+// revive restarts what a crash killed, and records the crash.
+func (p *play) revive(ctx context.Context, crash scenarios.Crash, began time.Time, missed string) error {
 	p.sender.CloseIdle()
 	lags := p.lag.several()
 	err := p.target.Restart(ctx, crash.Of)
@@ -56,6 +62,17 @@ func (p *play) revive(ctx context.Context, crash scenarios.Crash, began time.Tim
 		return fmt.Errorf("the restart after a crash failed: %w", err)
 	}
 	return nil
+}
+
+// supervise restarts an app that has exited because a dependency was taken from it,
+// as its supervisor would in production. It reports whether the death is explained.
+func (e *Engine) supervise(ctx context.Context) bool {
+	p := e.afflicted.Load()
+	if p == nil || p.disrupted.Load() {
+		return p != nil
+	}
+	e.afflicted.CompareAndSwap(p, nil) // Once: an app that keeps dying has another reason.
+	return p.revive(ctx, scenarios.Crash{}, time.Now(), "") == nil
 }
 
 // strike delivers, and kills at the last acknowledgement or in the midst of handling.
@@ -119,7 +136,7 @@ func (p *play) strike(ctx context.Context, crash scenarios.Crash, routes []route
 	case !service && !target.InstantKill(p.Config, crash.Of) && took > max(slowKill, p.lag.unloaded()):
 		missed = fmt.Sprintf("the kill took %s, and the receiver is done with an event in %s", took.Round(time.Millisecond), p.lag.unloaded().Round(time.Millisecond))
 	}
-	return p.revive(ctx, crash, began, missed, killErr)
+	return p.comeBack(ctx, crash, began, missed, killErr)
 }
 
 // singleOut parts the deliveries that a crash should strike from those that go before it.

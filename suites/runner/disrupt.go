@@ -28,6 +28,7 @@ type block struct {
 func (p *play) disrupt(ctx context.Context, step scenarios.Step) error {
 	began := time.Now()
 	p.disrupted.Store(true)
+	p.afflicted.Store(p)
 	defer func() { p.disrupted.Store(len(p.blocks) > 0) }()
 	b, err := p.begin(ctx, step)
 	if err != nil {

@@ -76,6 +76,11 @@ type Engine struct {
 	bystanders  []string
 	findTelling sync.Once
 
+	// afflicted is the play that has cut or killed a dependency, while it lasts.
+	afflicted atomic.Pointer[play]
+	// lastMove is when any subject's reading last moved, in Unix nanoseconds.
+	lastMove atomic.Int64
+
 	plays, deliveries atomic.Int64
 	players           sync.Map // ledger id to *player
 	// playing lets one call of Play run at a time.
@@ -201,7 +206,7 @@ func (e *Engine) whileAlive(ctx context.Context, part func(context.Context) erro
 	var watch sync.WaitGroup
 	watch.Go(func() {
 		for pause(ctx, longestPause) == nil {
-			if err := e.target.Died(); err != nil {
+			if err := e.target.Died(); err != nil && !e.supervise(ctx) {
 				cancel(err)
 			}
 		}

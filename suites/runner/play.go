@@ -113,6 +113,7 @@ func (p *play) perform(ctx context.Context) error {
 		err = p.tell(ctx)
 	}
 	p.flights.Wait()
+	p.afflicted.CompareAndSwap(p, nil)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

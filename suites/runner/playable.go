@@ -173,6 +173,8 @@ func (r *rehearsal) tryDeliver(d scenarios.Deliver) *history.Skip {
 		return moot("%s does not sign a time", traits.Name)
 	}
 	events, err := r.rehearseDelivery(d)
+	// A story about untrue news stands even if the change that led up to it goes untold.
+	r.heard = r.heard || !d.Real() && events > 0
 	switch {
 	case err != nil:
 		return skipFor(err)

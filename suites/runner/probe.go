@@ -74,6 +74,7 @@ func (p *player) read(ctx context.Context) {
 	if !reflect.DeepEqual(reading, p.latest) {
 		if len(reading.Errors) == len(p.latest.Errors) {
 			p.movedAt = time.Now()
+			p.lastMove.Store(p.movedAt.UnixNano())
 		}
 		p.latest = reading
 		p.recordReading()

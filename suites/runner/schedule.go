@@ -119,8 +119,7 @@ func (e *Engine) playAll(ctx context.Context, list []scenarios.Scenario) error {
 				return err
 			}
 		}
-		e.takeLastReading(ctx)
-		return nil
+		return e.takeLastReading(ctx)
 	}))
 }
 
@@ -270,10 +269,13 @@ func (e *Engine) regroup(ctx context.Context) error {
 }
 
 // takeLastReading reads every subject once more, for late duplicates.
-func (e *Engine) takeLastReading(ctx context.Context) {
+func (e *Engine) takeLastReading(ctx context.Context) error {
 	e.progress.Status("taking the last reading")
+	var err error
 	if len(e.watchedPlayers()) > 0 {
-		e.witnesses.call(ctx)
+		if testimony := e.witnesses.call(ctx); testimony != history.Through {
+			err = fmt.Errorf("the last reading proves nothing, because no clean story got through before it (%s)", testimony)
+		}
 		_ = pause(ctx, e.lag.several())
 	}
 	e.revisit(ctx)
@@ -281,6 +283,7 @@ func (e *Engine) takeLastReading(ctx context.Context) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.watched = nil
+	return err
 }
 
 func (e *Engine) keepWatching(players []*player) {

@@ -138,10 +138,18 @@ func (p *play) settle(ctx context.Context, demand scenarios.Expect) {
 	}
 }
 
+// mostPatience is how many times over a witness waits for a backlog that is draining.
+const mostPatience = 10
+
 // conclude is the story's last settle, which also waits for every delivery to be acknowledged.
 func (p *play) conclude(ctx context.Context) {
 	if p.role == history.Witness || p.brief {
-		p.poll(ctx, p.players, time.Now().Add(p.patience()), (*player).gotThrough)
+		// A receiver that is still moving other subjects has a backlog, and is not stalled.
+		for again := true; again; {
+			began := time.Now()
+			behind := p.poll(ctx, p.players, began.Add(p.patience()), (*player).gotThrough)
+			again = len(behind) > 0 && !p.brief && ctx.Err() == nil && p.lastMove.Load() > began.UnixNano() && time.Since(p.players[0].sentAt) < mostPatience*p.patience()
+		}
 		p.measureLag()
 		return
 	}
