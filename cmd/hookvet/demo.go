@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookvet/hookvet/cmd/hookvet/internal/sheet"
 	"github.com/hookvet/hookvet/receiver"
 	"github.com/hookvet/hookvet/receiver/practice"
 	"github.com/hookvet/hookvet/simulator/providers"
@@ -114,7 +115,7 @@ func (f *demoFlags) check() (err error) {
 		return errors.New("the reference receiver has no flaws: give --flaw or --reference")
 	}
 	if f.flaw != "" {
-		if f.flaw, err = choose("flaw", f.flaw, flawNames()); err != nil {
+		if f.flaw, err = sheet.Choose("flaw", f.flaw, flawNames()); err != nil {
 			return fmt.Errorf("%w\nSee \"hookvet demo --list-flaws\"", err)
 		}
 	}
@@ -125,7 +126,7 @@ func (f *demoFlags) check() (err error) {
 // without a provider stands for the first of the providers that has it.
 func (f *providerFlags) check(names []string) (err error) {
 	if f.provider != "" {
-		if f.provider, err = choose("provider", f.provider, names); err != nil {
+		if f.provider, err = sheet.Choose("provider", f.provider, names); err != nil {
 			return err
 		}
 		names = []string{f.provider}
@@ -137,7 +138,7 @@ func (f *providerFlags) check(names []string) (err error) {
 	for _, name := range names {
 		flows = append(flows, providers.Flows(name)...)
 	}
-	if f.flow, err = choose("flow", f.flow, distinct(flows)); err != nil {
+	if f.flow, err = sheet.Choose("flow", f.flow, distinct(flows)); err != nil {
 		return err
 	}
 	f.provider = names[slices.IndexFunc(names, func(name string) bool { return slices.Contains(providers.Flows(name), f.flow) })]

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,9 +29,9 @@ Without a name it lists the rules.`,
 				listRules(sheet.New(cmd.OutOrStdout()))
 				return nil
 			}
-			name, err := choose("rule or scenario", args[0], explainable())
+			name, err := sheet.Choose("rule or scenario", args[0], explainable())
 			if err != nil {
-				return err
+				return fmt.Errorf("%w\nSee \"hookvet explain\" for the rules, and \"hookvet list\" for the scenarios", err)
 			}
 			if i := slices.IndexFunc(rules.All(), func(rule reports.Rule) bool { return rule.Name == name }); i >= 0 {
 				explainRule(sheet.New(cmd.OutOrStdout()), rules.All()[i])

@@ -195,8 +195,3 @@ func distinct(words []string) []string {
 	slices.Sort(words)
 	return slices.Compact(words)
 }
-
-// choose is the known name that a typed one stands for, or an error with a suggestion.
-func choose(what, typed string, known []string) (string, error) {
-	return yamlfile.Pos{}.Choose(what, typed, known)
-}

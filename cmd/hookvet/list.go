@@ -32,7 +32,7 @@ func listCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			selection, err := flags.selection(paths)
 			if err == nil && subject != "" {
-				subject, err = choose("subject", subject, subjects)
+				subject, err = sheet.Choose("subject", subject, subjects)
 			}
 			if err != nil {
 				return err

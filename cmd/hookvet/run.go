@@ -69,10 +69,6 @@ func (f *runFlags) run(cmd *cobra.Command, configs []*config.Config, paths, agai
 		}
 		return nil
 	}
-	again = append(again, paths...)
-	if len(paths) > 0 && f.catalog {
-		again = append(again, "--catalog")
-	}
 	return f.play(cmd, plans, again, func(ctx context.Context, engine *runner.Engine, _ *reports.Progress) {
 		_ = engine.PlayPlan(ctx) // The report tells why a run stopped.
 	})

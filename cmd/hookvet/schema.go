@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookvet/hookvet/cmd/hookvet/internal/sheet"
 	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator/providers"
@@ -31,7 +32,7 @@ func schemaCommand() *cobra.Command {
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: kinds,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			kind, err := choose("kind of file", args[0], kinds)
+			kind, err := sheet.Choose("kind of file", args[0], kinds)
 			if err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", bytes.TrimSpace(schemas[kind]()))
 			}

@@ -29,15 +29,17 @@ type Manual struct {
 	// subjects holds those made by hand or by the app, by id; passed, the strangers that scenarios made.
 	subjects map[int]*player
 	passed   map[int]bool
-	// told counts the records that News has given; played, the scenarios.
-	told, played int
-	controlled   bool
+	// played counts the plays of each scenario, since a run uses a name once.
+	played map[string]int
+	// told counts the records that News has given.
+	told       int
+	controlled bool
 }
 
 // StartManual starts whatever the config asks for, and plays nothing.
 func StartManual(ctx context.Context, plan *Plan, options Options) (*Manual, error) {
 	cfg, own := *plan.Config, *plan
-	m := &Manual{before: cfg.Before, subjects: map[int]*player{}, passed: map[int]bool{}}
+	m := &Manual{before: cfg.Before, subjects: map[int]*player{}, passed: map[int]bool{}, played: map[string]int{}}
 	if cfg.Before = nil; !cfg.App.Owned() {
 		cfg.App.Ready = config.Text{}
 	}
@@ -217,8 +219,9 @@ func (m *Manual) Play(ctx context.Context, s scenarios.Scenario) (*reports.Repor
 		}
 		m.controlled = true
 	}
-	m.played++
-	s.Name += "-" + strconv.Itoa(m.played)
+	if m.played[s.Name]++; m.played[s.Name] > 1 {
+		s.Name += "-" + strconv.Itoa(m.played[s.Name])
+	}
 	if err := e.Play(ctx, s); err != nil {
 		return nil, m.redact(err)
 	}

@@ -115,7 +115,7 @@ func (e *exam) readDeliveries() {
 		}
 	}
 	if len(acked) == 0 {
-		return
+		return // The run has stopped, and said why.
 	}
 	add(&e.Works, "url", "acknowledged %d of %d requests, the slowest in %s of a budget of %s",
 		len(acked), len(e.attempts), slowest.Round(time.Millisecond), e.history.Run.Contract.Ack)

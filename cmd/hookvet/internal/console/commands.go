@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/hookvet/hookvet/cmd/hookvet/internal/sheet"
-	"github.com/hookvet/hookvet/internal/yamlfile"
 	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/scenarios"
 )
@@ -41,7 +40,7 @@ func (c *console) obey(ctx context.Context, words []string) error {
 	for _, command := range commands() {
 		known = append(known, command.name)
 	}
-	name, err := choose("command", words[0], known)
+	name, err := sheet.Choose("command", words[0], known)
 	if err != nil {
 		return err
 	}
@@ -106,14 +105,14 @@ func (c *console) change(ctx context.Context, words []string, drop bool) error {
 }
 
 func (c *console) readChange(words []string) (change scenarios.Change, err error) {
-	verb, err := choose("change", words[0], names(c.kind.Verbs()))
+	verb, err := sheet.Choose("change", words[0], names(c.kind.Verbs()))
 	change.Verb = scenarios.Verb(verb)
 	switch {
 	case err != nil || len(words) == 1:
 	case len(words) > 2:
 		err = errors.New("a change takes one detail at most")
 	case change.Verb == scenarios.Message:
-		change.Type, err = choose("message type", words[1], scenarios.MessageTypes())
+		change.Type, err = sheet.Choose("message type", words[1], scenarios.MessageTypes())
 	case c.kind != scenarios.Payment:
 		err = fmt.Errorf("%s takes no detail", verb)
 	default:
@@ -140,7 +139,7 @@ func (c *console) deliver(ctx context.Context, args []string) (err error) {
 		return errors.New("nothing has happened yet, so there is nothing to deliver")
 	}
 	if len(args) > 0 {
-		if label, err = choose("change", args[0], names(c.kind.Verbs())); err != nil {
+		if label, err = sheet.Choose("change", args[0], names(c.kind.Verbs())); err != nil {
 			return err
 		}
 	}
@@ -153,10 +152,10 @@ func (c *console) deliver(ctx context.Context, args []string) (err error) {
 }
 
 func (c *console) forge(ctx context.Context, args []string) error {
-	verb, err := choose("change", args[0], names(c.kind.Verbs()))
+	verb, err := sheet.Choose("change", args[0], names(c.kind.Verbs()))
 	kind := string(scenarios.WrongKey)
 	if err == nil && len(args) > 1 {
-		kind, err = choose("forgery", args[1], names(scenarios.Forgeries()))
+		kind, err = sheet.Choose("forgery", args[1], names(scenarios.Forgeries()))
 	}
 	if err == nil {
 		err = c.needSubject(ctx)
@@ -179,11 +178,23 @@ func (c *console) play(ctx context.Context, args []string) error {
 			return err
 		}
 		c.manual.News() // The report tells what matters of the app's log.
-		if err := report.Print(c.out, reports.StyleOf(c.out)); err != nil {
-			return err
-		}
+		c.printResults(report)
 	}
 	return nil
+}
+
+// printResults prints each verdict, and then the evidence for the first failure.
+func (c *console) printResults(report *reports.Report) {
+	var rows []sheet.Row
+	evidence := ""
+	for _, r := range report.Results {
+		rows = append(rows, sheet.Row{Label: fmt.Sprintf("%-4s  %s", r.Verdict, r.Rule), Text: r.Message})
+		if r.Verdict == reports.Fail && evidence == "" {
+			evidence = report.Evidence(r.Result)
+		}
+	}
+	sheet.New(c.out).Section("Verdicts", rows...)
+	c.print(evidence)
 }
 
 func (c *console) findScenarios(name string) ([]scenarios.Scenario, error) {
@@ -197,12 +208,8 @@ func (c *console) findScenarios(name string) ([]scenarios.Scenario, error) {
 			byName[s.Name], known = s, append(known, s.Name)
 		}
 	}
-	name, err := choose("scenario", name, known)
+	name, err := sheet.Choose("scenario", name, known)
 	return []scenarios.Scenario{byName[name]}, err
-}
-
-func choose(what, typed string, known []string) (string, error) {
-	return yamlfile.Pos{}.Choose(what, typed, known)
 }
 
 func names[S ~string](values []S) (all []string) {

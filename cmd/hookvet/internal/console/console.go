@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hookvet/hookvet/cmd/hookvet/internal/sheet"
+	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/suites/runner"
 )
@@ -85,6 +86,6 @@ func (c *console) greet() {
 
 func (c *console) print(text string) {
 	for line := range strings.SplitSeq(text, "\n") {
-		fmt.Fprintln(c.out, sheet.Safe(line))
+		fmt.Fprintln(c.out, reports.Plain(line))
 	}
 }

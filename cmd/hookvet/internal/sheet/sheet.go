@@ -1,14 +1,14 @@
-// Package sheet prints titled lists for people to read.
+// Package sheet lays out and words what the commands print, apart from reports.
 package sheet
 
 import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/hookvet/hookvet/internal/yamlfile"
 	"github.com/hookvet/hookvet/reports"
 )
 
@@ -33,12 +33,12 @@ func (s *Sheet) Section(title string, rows ...Row) {
 	s.Title(title)
 	column := 0
 	for _, row := range rows {
-		column = max(column, ansi.StringWidth(Safe(row.Label)))
+		column = max(column, ansi.StringWidth(reports.Plain(row.Label)))
 	}
 	for _, row := range rows {
-		label := Safe(row.Label)
-		for line := range strings.SplitSeq(row.Text, "\n") {
-			fmt.Fprintf(s.w, "  %s%s  %s\n", label, strings.Repeat(" ", column-ansi.StringWidth(label)), Safe(line))
+		label := reports.Plain(row.Label)
+		for _, line := range s.style.Wrap(column+4, row.Text) {
+			fmt.Fprintf(s.w, "  %s%s  %s\n", label, strings.Repeat(" ", column-ansi.StringWidth(label)), line)
 			label = ""
 		}
 	}
@@ -49,20 +49,10 @@ func (s *Sheet) Title(title string) {
 	if s.started {
 		fmt.Fprintln(s.w)
 	}
-	if title, s.started = Safe(title), true; s.style.Terminal {
+	if title, s.started = reports.Plain(title), true; s.style.Terminal {
 		title = ansi.Style{}.Bold().Styled(title)
 	}
 	fmt.Fprintln(s.w, title)
-}
-
-// Safe makes one line of text that may come from a file or a receiver, with nothing in it that a terminal obeys.
-func Safe(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, ansi.Strip(strings.ToValidUTF8(text, "?")))
 }
 
 // Count puts a number before a noun with a regular plural.
@@ -71,4 +61,16 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+// mostChoices is the longest list of names that a message spells out.
+const mostChoices = 20
+
+// Choose returns the known name that a typed one stands for, or an error with a suggestion.
+func Choose(what, typed string, known []string) (string, error) {
+	name, err := yamlfile.Pos{}.Choose(what, typed, known)
+	if err != nil && len(known) > mostChoices && yamlfile.Suggest(typed, known) == "" {
+		err = yamlfile.Pos{}.Unknown(what, typed, nil)
+	}
+	return name, err
 }

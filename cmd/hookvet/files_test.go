@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/simulator/providers"
+	"github.com/hookvet/hookvet/suites/runner"
+	"github.com/hookvet/hookvet/suites/target/config"
+)
+
+const root = "../.."
+
+// hookvet runs a command that starts no process, and returns what it printed.
+func hookvet(args ...string) (string, error) {
+	var out bytes.Buffer
+	cmd := rootCommand()
+	cmd.SetOut(&out)
+	cmd.SetArgs(args)
+	err := cmd.Execute()
+	return out.String(), err
+}
+
+func TestSchemasAreCurrent(t *testing.T) {
+	for kind := range schemas {
+		want, err := hookvet("schema", kind)
+		require.NoError(t, err)
+		path := filepath.Join(root, "schemas", kind+".json")
+		if *update {
+			require.NoError(t, os.WriteFile(path, []byte(want), 0o600))
+		}
+		got, err := os.ReadFile(path)
+		require.NoError(t, err)
+		if string(got) != want {
+			t.Errorf("%s is out of date: run go test ./cmd/hookvet -run Schemas -update", path)
+		}
+	}
+}
+
+func TestInitWritesAWorkingConfigForEveryFlow(t *testing.T) {
+	t.Setenv("DATABASE_URL", "sqlite:shop.db")
+	example := regexp.MustCompile(`(?m)^#([a-z]+:|  )`)
+	for _, provider := range providers.Names() {
+		for _, flow := range providers.Flows(provider) {
+			t.Run(provider+" "+flow, func(t *testing.T) {
+				path := filepath.Join(t.TempDir(), "hookvet.yaml")
+				_, err := hookvet("init", "--provider", provider, "--flow", flow, "-c", path)
+				require.NoError(t, err)
+				written, err := os.ReadFile(path)
+				require.NoError(t, err)
+
+				var probed bool
+				for _, text := range [][]byte{written, example.ReplaceAll(written, []byte("$1"))} {
+					require.NoError(t, os.WriteFile(path, text, 0o600))
+					_, err := hookvet("lint", "-c", path)
+					require.NoError(t, err)
+					cfg, err := config.Load(path)
+					require.NoError(t, err)
+					plan, err := runner.NewPlan(cfg, runner.Selection{})
+					require.NoError(t, err)
+					assert.Equal(t, flow, plan.Traits.Flow)
+					probed = cfg.State != nil || len(cfg.Effects) > 0
+				}
+				assert.True(t, probed, "the examples hold no probe")
+			})
+		}
+	}
+}
+
+func docs(t *testing.T) map[string]string {
+	t.Helper()
+	pages := map[string]string{}
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/README.md", "examples/*/README.md"} {
+		paths, err := filepath.Glob(filepath.Join(root, pattern))
+		require.NoError(t, err)
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			require.NoError(t, err)
+			pages[strings.TrimPrefix(filepath.ToSlash(path), root+"/")] = string(text)
+		}
+	}
+	return pages
+}
+
+// A block fenced as yaml is a whole config, scenario or provider file. Fragments are fenced as yml.
+func TestDocsHoldValidYAML(t *testing.T) {
+	fenced := regexp.MustCompile("(?ms)^```yaml\n(.*?)^```")
+	linted := 0
+	for page, text := range docs(t) {
+		// A config may name a provider file that its page shows.
+		dir := t.TempDir()
+		var paths []string
+		for _, at := range fenced.FindAllStringSubmatchIndex(text, -1) {
+			path := filepath.Join(dir, fmt.Sprintf("line-%d.yaml", strings.Count(text[:at[0]], "\n")+1))
+			require.NoError(t, os.WriteFile(path, []byte(text[at[2]:at[3]]), 0o600))
+			paths = append(paths, path)
+			for _, named := range regexp.MustCompile(`(?m)^provider: (\S+\.yaml)`).FindAllStringSubmatch(text, -1) {
+				if kindOf(path) == providerFile {
+					require.NoError(t, os.WriteFile(filepath.Join(dir, named[1]), []byte(text[at[2]:at[3]]), 0o600))
+				}
+			}
+		}
+		for _, path := range paths {
+			_, err := hookvet("lint", path)
+			assert.NoError(t, err, page)
+			linted++
+		}
+	}
+	assert.NotZero(t, linted)
+}
+
+func visibleFlags(visit func(cmd *cobra.Command, flag *pflag.Flag)) {
+	for _, cmd := range rootCommand().Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if !cmd.Hidden && !flag.Hidden {
+				visit(cmd, flag)
+			}
+		})
+	}
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	manual := docs(t)["docs/commands.md"]
+	visibleFlags(func(cmd *cobra.Command, flag *pflag.Flag) {
+		for _, name := range []string{cmd.CommandPath(), "--" + flag.Name} {
+			if !strings.Contains(manual, name) {
+				t.Errorf("docs/commands.md does not mention %s", name)
+			}
+		}
+	})
+}

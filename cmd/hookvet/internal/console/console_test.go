@@ -1,0 +1,145 @@
+package console_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/cmd/hookvet/internal/console"
+	"github.com/hookvet/hookvet/suites/runner"
+	"github.com/hookvet/hookvet/suites/target/config"
+)
+
+// A session is a console that is being served, with its input and output.
+type session struct {
+	*testing.T
+	in  *io.PipeWriter
+	out *bufio.Scanner
+	api string
+}
+
+func serve(t *testing.T, receiver http.HandlerFunc, moreConfig string) *session {
+	t.Helper()
+	server := httptest.NewServer(receiver)
+	t.Cleanup(server.Close)
+	text := "provider: stripe\nurl: URL\n" + moreConfig
+	cfg, err := config.Parse("hookvet.yaml", t.TempDir(), []byte(strings.ReplaceAll(text, "URL", server.URL)))
+	require.NoError(t, err)
+	plan, err := runner.NewPlan(cfg, runner.Selection{})
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	manual, err := runner.StartManual(ctx, plan, runner.Options{})
+	require.NoError(t, err)
+
+	typed, in := io.Pipe()
+	printed, out := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		ended <- console.Run(ctx, manual, plan.Traits.Subject, typed, out)
+		out.Close()
+	}()
+	t.Cleanup(func() {
+		cancel()
+		in.Close()
+		printed.Close()
+		assert.NoError(t, <-ended)
+		assert.NoError(t, manual.Close())
+	})
+	s := &session{T: t, in: in, out: bufio.NewScanner(printed)}
+	s.api = s.expect(`API +(\S+)`)[1]
+	s.expect("Type a change")
+	return s
+}
+
+func (s *session) enter(line string) { fmt.Fprintln(s.in, line) }
+
+// expect reads up to the first line that matches, and returns its groups.
+func (s *session) expect(pattern string) []string {
+	s.Helper()
+	var passed []string
+	for s.out.Scan() {
+		if found := regexp.MustCompile(pattern).FindStringSubmatch(s.out.Text()); found != nil {
+			return found
+		}
+		passed = append(passed, s.out.Text())
+	}
+	s.Fatalf("no line matches %s in:\n%s", pattern, strings.Join(passed, "\n"))
+	return nil
+}
+
+// create posts to the API as the app would, and returns the new object's id.
+func (s *session) create(path string, form url.Values) string {
+	s.Helper()
+	request, err := http.NewRequestWithContext(s.Context(), http.MethodPost, s.api+path, strings.NewReader(form.Encode()))
+	require.NoError(s, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Authorization", "Bearer sk_test_made_up")
+	reply, err := http.DefaultClient.Do(request)
+	require.NoError(s, err)
+	defer reply.Body.Close()
+	require.Equal(s, http.StatusOK, reply.StatusCode)
+	var object struct{ ID string }
+	require.NoError(s, json.NewDecoder(reply.Body).Decode(&object))
+	return object.ID
+}
+
+func TestWhatTheAppDoesThroughTheAPIComesBackAsWebhooks(t *testing.T) {
+	var refunded atomic.Value
+	s := serve(t, func(_ http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"charge.refunded"`) {
+			refunded.Store(string(body))
+		}
+	}, "")
+
+	intent := s.create("/v1/payment_intents", url.Values{"amount": {"1234"}, "currency": {"eur"}})
+	s.expect("made by the app.*" + intent)
+	s.enter("pay")
+	s.expect("sent payment_intent.succeeded: 200")
+
+	// Serving outlasts the input.
+	require.NoError(t, s.in.Close())
+	s.create("/v1/refunds", url.Values{"payment_intent": {intent}})
+	s.expect("refund, through the API: now refunded")
+	s.expect("sent charge.refunded: 200")
+	assert.Contains(t, refunded.Load(), intent)
+	assert.Regexp(t, `"amount_refunded": ?1234`, refunded.Load())
+}
+
+func TestARefusedDeliveryIsTriedAgain(t *testing.T) {
+	var requests atomic.Int32
+	s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 1 {
+			http.Error(w, "not\x1b[2Jyet", http.StatusServiceUnavailable)
+		}
+	}, "events: payment_intent.succeeded")
+	s.enter("pay")
+	s.expect(`sent payment_intent.succeeded: 503 "not\\x1b\[2Jyet"`)
+	s.expect("sent payment_intent.succeeded, try 2: 200")
+}
+
+func TestTheAppMayStartAfterTheSimulator(t *testing.T) {
+	var up atomic.Bool
+	s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if !up.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}, "app: {ready: URL}\nbefore: {http: POST URL/login}")
+	s.enter("pay")
+	s.expect("error: before.*502")
+	up.Store(true)
+	s.enter("pay")
+	s.expect("sent payment_intent.succeeded: 200")
+}
