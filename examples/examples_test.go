@@ -1,0 +1,60 @@
+// Package examples_test runs each example's config as its README says to.
+package examples_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookvet/hookvet/internal/needs"
+)
+
+// python is the interpreter that the configs name.
+const python = "/usr/bin/python3"
+
+func TestEachExamplePasses(t *testing.T) {
+	hookvet := filepath.Join(t.TempDir(), "hookvet.exe")
+	output, err := exec.CommandContext(t.Context(), "go", "build", "-o", hookvet, "../cmd/hookvet").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	for _, example := range []struct {
+		dir     string
+		require func(t *testing.T, dir string)
+		args    []string
+	}{
+		{"stripe-payments", nodeModules, []string{"--catalog", "scenarios"}},
+		{"stripe-checkout", pythonModules("flask, stripe"), nil},
+		{"stripe-subscriptions", nodeModules, nil},
+		{"whatsapp-inbound", pythonModules("flask, requests"), nil},
+		{"whatsapp-status", pythonModules("flask, requests"), nil},
+	} {
+		t.Run(example.dir, func(t *testing.T) {
+			t.Parallel()
+			example.require(t, example.dir)
+			run := exec.CommandContext(t.Context(), hookvet, append([]string{"run", "--out", t.TempDir()}, example.args...)...)
+			run.Dir = example.dir
+			output, err := run.CombinedOutput()
+			require.NoError(t, err, "%s", output)
+		})
+	}
+}
+
+func nodeModules(t *testing.T, dir string) {
+	t.Helper()
+	needs.Program(t, "node")
+	if _, err := os.Stat(filepath.Join(dir, "node_modules")); err != nil {
+		needs.Missing(t, "`npm ci` in examples/"+dir)
+	}
+}
+
+func pythonModules(names string) func(*testing.T, string) {
+	return func(t *testing.T, _ string) {
+		t.Helper()
+		if exec.CommandContext(t.Context(), python, "-c", "import "+names).Run() != nil {
+			needs.Missing(t, python+" with "+names)
+		}
+	}
+}

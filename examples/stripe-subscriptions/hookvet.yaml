@@ -1,0 +1,32 @@
+provider: stripe
+flow: subscription
+url: http://127.0.0.1:{{port}}/webhooks/stripe
+secret: whsec_example
+events: [customer.subscription.*, invoice.paid]
+database: sqlite:{{tmp}}/accounts.db
+
+setup:
+  - sql: INSERT INTO accounts (id, customer_id) VALUES ({{order}}, {{customer_id}})
+effects:
+  access:
+    while: [active, past_due]
+    sql: SELECT has_access FROM accounts WHERE id = {{order}}
+  credits:
+    when: invoice_paid
+    each: 100
+    sql: SELECT sum(credits) FROM grants WHERE account_id = {{order}}
+state:
+  sql: SELECT status FROM accounts WHERE id = {{order}}
+  values:
+    incomplete: incomplete
+    active: active
+    past_due: past_due
+    unpaid: unpaid
+    expired: incomplete_expired
+    canceled: canceled
+reconcile:
+  http: POST http://127.0.0.1:{{port}}/admin/reconcile
+
+app:
+  run: [node, server.js]
+  env: {PORT: "{{port}}", DATABASE: "{{tmp}}/accounts.db", STRIPE_KEY: sk_test_example, STRIPE_WEBHOOK_SECRET: "{{secret}}"}
