@@ -55,7 +55,7 @@ func newHost(plans []*runner.Plan, out string, seed uint64) *host {
 	return h
 }
 
-// playSelection plays each config that has a selected scenario, and returns their outcomes.
+// playSelection plays each config that can play something selected, and returns their outcomes.
 func (h *host) playSelection(selected selection) ([]map[string]Outcome, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -65,9 +65,10 @@ func (h *host) playSelection(selected selection) ([]map[string]Outcome, error) {
 	}
 	outcomes := make([]map[string]Outcome, len(h.runs))
 	for config, r := range h.runs {
-		wanted := func(name string) bool { return selected.scenarios[scenarioKey{config, name}] }
+		wanted := func(name string) bool { return selected.has(config, name) }
 		r.plan.Keep(wanted)
-		if h.life.Err() != nil || !slices.ContainsFunc(r.plan.Scenarios(), func(s history.Scenario) bool { return wanted(s.Name) }) {
+		playable := func(s history.Scenario) bool { return s.Skip == nil && wanted(s.Name) }
+		if h.life.Err() != nil || !slices.ContainsFunc(r.plan.Scenarios(), playable) {
 			continue
 		}
 		if err := h.start(r); err != nil {
@@ -125,6 +126,9 @@ func (h *host) play(s scenarios.Scenario) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("the scenario's subject is %s, which no config of this suite plays", s.Subject)
 	}
 	r := h.runs[at]
+	if skip := r.plan.Unplayable(s); skip != nil {
+		return Outcome{s.Name, []Result{{Result: reports.Result{Scenario: s.Name, Verdict: reports.Skipped, Message: skip.Reason}}}}, nil
+	}
 	if r.engine == nil {
 		if err := h.start(r); err != nil {
 			return Outcome{}, err

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/reports/history"
-	"github.com/hookvet/hookvet/suites/rules"
 	"github.com/hookvet/hookvet/suites/runner"
 )
 
@@ -23,23 +22,27 @@ type suite struct {
 	groups []group
 	setup  []func(context.Context)
 	host   *host
-	// specs gives the scenario of each generated spec, by the spec's full text.
-	specs     map[string]scenarioKey
+	// specs holds the generated specs by their full text.
+	specs     map[string]spec
 	selection selection
 	briefing  briefing
 }
 
-// A scenarioKey names a scenario of the config with the given index.
-type scenarioKey struct {
-	config int
-	name   string
+// A spec is one rule on one scenario of the config with the given index.
+type spec struct {
+	config         int
+	scenario, rule string
 }
 
 // A selection is what Ginkgo is going to run.
 type selection struct {
-	scenarios map[scenarioKey]bool
+	specs []spec
 	// own says that a team's own specs are among it, and may call Play.
 	own bool
+}
+
+func (s selection) has(config int, scenario string) bool {
+	return slices.ContainsFunc(s.specs, func(chosen spec) bool { return chosen.config == config && chosen.scenario == scenario })
 }
 
 // A briefing is what the first process tells all of them once it has played.
@@ -48,35 +51,6 @@ type briefing struct {
 	Outcomes []map[string]Outcome
 	// Socket is where the first process takes calls of Play.
 	Socket string
-}
-
-// A group is a container for the rules of some profiles.
-type group struct {
-	title    string
-	profiles []string
-}
-
-// completeGroups checks a team's groups, and adds one for each profile that they leave out.
-func completeGroups(groups []group) ([]group, error) {
-	var profiles []string
-	for _, rule := range rules.All() {
-		profiles = append(profiles, rule.Profile)
-	}
-	profiles = slices.Compact(profiles)
-	left := slices.Clone(profiles)
-	for _, g := range groups {
-		for _, profile := range g.profiles {
-			at := slices.Index(left, profile)
-			if at < 0 {
-				return nil, fmt.Errorf("the group %q names %q, which is in two groups or is not one of %s", g.title, profile, strings.Join(profiles, ", "))
-			}
-			left = slices.Delete(left, at, at+1)
-		}
-	}
-	for _, profile := range left {
-		groups = append(groups, group{profile, []string{profile}})
-	}
-	return groups, nil
 }
 
 func (s *suite) register() {
@@ -99,16 +73,6 @@ func (s *suite) register() {
 	}
 }
 
-func (g group) rulesOf(scenario history.Scenario) []reports.Rule {
-	names := scenario.Rules
-	if scenario.Skip != nil {
-		names = names[:1] // As in the report, a scenario that cannot be played counts once.
-	}
-	return slices.DeleteFunc(rules.All(), func(rule reports.Rule) bool {
-		return !slices.Contains(names, rule.Name) || !slices.Contains(g.profiles, rule.Profile)
-	})
-}
-
 func (s *suite) registerScenario(within string, config int, scenario history.Scenario, judgedBy []reports.Rule) {
 	names := append([]string{scenario.Name}, scenario.Tags...)
 	if scenario.Control {
@@ -117,8 +81,11 @@ func (s *suite) registerScenario(within string, config int, scenario history.Sce
 	ginkgo.Context(scenario.Name, labels(names...), func() {
 		for _, rule := range judgedBy {
 			text := "upholds " + rule.Name
-			s.specs[within+" "+scenario.Name+" "+text] = scenarioKey{config, scenario.Name}
+			s.specs[within+" "+scenario.Name+" "+text] = spec{config, scenario.Name, rule.Name}
 			ginkgo.It(text, labels(rule.Name, rule.Profile), func() {
+				if scenario.Skip != nil {
+					ginkgo.Skip(scenario.Skip.Reason)
+				}
 				assert(s.briefing.Outcomes[config][scenario.Name], rule.Name)
 			})
 		}
@@ -155,11 +122,10 @@ func assert(outcome Outcome, rule string) {
 }
 
 func (s *suite) choose(preview ginkgo.Report) {
-	s.selection.scenarios = map[scenarioKey]bool{}
 	// In a preview, the specs that are going to run count as passed.
-	for _, spec := range preview.SpecReports.WithLeafNodeType(types.NodeTypeIt).WithState(types.SpecStatePassed) {
-		if key, generated := s.specs[spec.FullText()]; generated {
-			s.selection.scenarios[key] = true
+	for _, previewed := range preview.SpecReports.WithLeafNodeType(types.NodeTypeIt).WithState(types.SpecStatePassed) {
+		if chosen, generated := s.specs[previewed.FullText()]; generated {
+			s.selection.specs = append(s.selection.specs, chosen)
 		} else {
 			s.selection.own = true
 		}
@@ -204,4 +170,12 @@ func (s *suite) finish() {
 	if len(complaints) > 0 {
 		ginkgo.Fail(strings.Join(complaints, "\n"))
 	}
+	if len(s.briefing.Outcomes) > 0 && !s.selection.own && !slices.ContainsFunc(s.selection.specs, s.tested) {
+		ginkgo.Fail("Nothing was tested: every selected spec was skipped. Ginkgo's -v shows why.")
+	}
+}
+
+func (s *suite) tested(chosen spec) bool {
+	result, judged := s.briefing.Outcomes[chosen.config][chosen.scenario].find(chosen.rule)
+	return judged && result.Verdict != reports.Skipped
 }

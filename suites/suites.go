@@ -113,7 +113,7 @@ func newSuite(chosen settings) (*suite, error) {
 		return nil, err
 	}
 	out := cmp.Or(os.Getenv("HOOKVET_OUT"), chosen.out, "hookvet-report")
-	return &suite{plans: plans, groups: groups, setup: chosen.setup, host: newHost(plans, out, seed), specs: map[string]scenarioKey{}}, nil
+	return &suite{plans: plans, groups: groups, setup: chosen.setup, host: newHost(plans, out, seed), specs: map[string]spec{}}, nil
 }
 
 func readSeed() (uint64, error) {

@@ -172,6 +172,13 @@ func TestAnEmptySelectionFails(t *testing.T) {
 	m.Expect(filepath.Join(m.dir, "receiver.pid")).NotTo(BeAnExistingFile())
 }
 
+func TestASelectionOfSkipsFails(t *testing.T) {
+	m := newTeam(t)
+	m.practises("stripe", "", "")
+	m.Expect(m.suite("payments-in-one-batch").Run()).NotTo(Succeed())
+	m.Expect(m.printed()).To(ContainSubstring("every selected spec was skipped"))
+}
+
 func TestAWrongConfigNamesItsLine(t *testing.T) {
 	m := newTeam(t)
 	m.write("wrong.yaml", "provider: stripe\nurll: http://127.0.0.1/")
@@ -185,7 +192,7 @@ func TestOwnSpecsShareOneEngineInParallel(t *testing.T) {
 	m.Expect(m.command("go", "tool", "ginkgo", "--procs=3", "--no-color", "--label-filter=own || duplicate-in-turn",
 		"--output-dir="+m.dir, "--json-report=ginkgo.json", m.binary, "--", "-test.run=TestChildSuite").Run()).To(Succeed())
 
-	m.Expect(m.played()).To(ConsistOf("duplicate-in-turn", "duplicate-in-turn-2", "paid-twice", "paid-twice-2", "paid-twice-3", "spec"))
+	m.Expect(m.played()).To(ConsistOf("duplicate-in-turn", "duplicate-in-turn-2", "paid-twice", "paid-twice-2", "paid-twice-3"))
 	m.Expect(m.report().Runs).To(HaveLen(1))
 	m.Expect(m.specs(types.SpecStateSkipped)).To(ConsistOf(saying("one event in a request")))
 	m.expectReceiverGone()
