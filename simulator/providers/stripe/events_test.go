@@ -101,6 +101,17 @@ func TestUpdatesSayWhatChanged(t *testing.T) {
 }
 
 // The facts are those of stripe-go's changelog, for versions 74.0.0 and 82.0.0.
+func TestAPeriodStartsBeforeItsPaymentIsTried(t *testing.T) {
+	var updates []time.Time
+	for _, e := range open(t, "subscription").order().play("subscribe activate miss_payment") {
+		if e.Type == "customer.subscription.updated" {
+			updates = append(updates, e.At)
+		}
+	}
+	require.Len(t, updates, 2)
+	assert.Equal(t, time.Second, updates[1].Sub(updates[0]))
+}
+
 func TestShapesByVersion(t *testing.T) {
 	has := func(object gjson.Result, want bool, keys string) {
 		t.Helper()

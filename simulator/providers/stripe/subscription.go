@@ -54,10 +54,10 @@ func (s *subscription) apply(entry simulator.Entry) error {
 		s.open()
 		s.collect()
 	case scenarios.Activate, scenarios.Renew:
-		s.renewIfDue()
+		s.renewIfDue(entry)
 		s.collect()
 	case scenarios.MissPayment:
-		s.renewIfDue()
+		s.renewIfDue(entry)
 		s.latest().fail()
 		s.become("past_due")
 	case scenarios.ChangePlan:
@@ -101,10 +101,14 @@ func (s *subscription) startPeriod() {
 }
 
 // renewIfDue bills the next period, unless the last one is still owed.
-func (s *subscription) renewIfDue() {
+// Stripe does that an hour before it tries to collect, so the two do not share
+// a second unless the story leaves no room.
+func (s *subscription) renewIfDue(entry simulator.Entry) {
 	if s.latest().status != "paid" {
 		return
 	}
+	s.w.now = max(entry.At.Unix()-1, s.w.lastChange)
+	defer func() { s.w.now = entry.At.Unix() }()
 	s.announce()
 	s.w.change(s, func() {
 		s.startPeriod()

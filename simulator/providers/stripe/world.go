@@ -68,9 +68,11 @@ type world struct {
 	lines    []line
 
 	// now is the time of the change being replayed.
-	now       int64
-	deals     []deal
-	resources []resource
+	now int64
+	// lastChange is the time of the latest change that is complete.
+	lastChange int64
+	deals      []deal
+	resources  []resource
 	// told collects the news of the last change, if listening.
 	listening bool
 	told      []news
@@ -114,7 +116,9 @@ func (p *provider) replay(story *simulator.Story) *world {
 func (w *world) apply(entry simulator.Entry) error {
 	d := w.deal(entry.After.Index)
 	w.now = entry.At.Unix()
-	return d.apply(entry)
+	err := d.apply(entry)
+	w.lastChange = w.now
+	return err
 }
 
 // deal returns the resources of one of the story's objects, and makes them if they are new.
