@@ -21,6 +21,8 @@ type History struct {
 	Plays []*Play
 	// End is nil if the run was cut off.
 	End *End
+	// Exploration is set if the run generated its own stories.
+	Exploration *Exploration
 
 	plays    map[int]*Play
 	named    map[string]*Scenario
@@ -87,6 +89,8 @@ func (h *History) add(r *Record) {
 		h.Unsimulated = append(h.Unsimulated, r)
 	case r.Fault != nil && r.Fault.Kind != Race:
 		h.Disruptions = append(h.Disruptions, r)
+	case r.Exploration != nil:
+		h.Exploration = r.Exploration
 	case r.End != nil:
 		h.End = r.End
 	case r.Begin != nil:

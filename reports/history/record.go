@@ -34,6 +34,8 @@ type Record struct {
 	Log        *Log        `json:"log,omitempty"`
 	Finish     *Finish     `json:"finish,omitempty"`
 	End        *End        `json:"end,omitempty"`
+
+	Exploration *Exploration `json:"exploration,omitempty"`
 }
 
 // Begin starts one play of a scenario. A scenario can take several plays: one

@@ -19,6 +19,9 @@ type Recorder struct {
 	out     *bufio.Writer
 	encoder *json.Encoder
 	err     error
+	// written counts the records that have been encoded, which is all unless the recorder withholds them.
+	written   int
+	withholds bool
 }
 
 // NewRecorder returns a recorder that writes JSON Lines to w.
@@ -59,8 +62,11 @@ func (r *Recorder) append(record *Record) {
 	record.Seq = len(r.history.Records) + 1
 	record.At = r.start.Add(time.Since(r.start)).UTC()
 	r.history.add(record)
-	if r.err == nil {
-		r.err = r.encoder.Encode(record)
+	if r.withholds && record.End == nil {
+		return
+	}
+	for ; r.err == nil && r.written < len(r.history.Records); r.written++ {
+		r.err = r.encoder.Encode(r.history.Records[r.written])
 	}
 	// A run that is killed keeps every play it finished.
 	if r.err == nil && (record.Run != nil || record.Finish != nil || record.End != nil) {

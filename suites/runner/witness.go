@@ -21,6 +21,8 @@ type witnesses struct {
 	engine *Engine
 	// model is the first control, whose story they repeat.
 	model *play
+	// spacing, if longer, replaces witnessSpacing.
+	spacing time.Duration
 
 	mu       sync.Mutex
 	next     *summons
@@ -60,7 +62,7 @@ func (w *witnesses) call(ctx context.Context) history.Testimony {
 		s = &summons{done: make(chan struct{})}
 		w.next = s
 	}
-	begins := w.calledAt.Add(witnessSpacing)
+	begins := w.calledAt.Add(max(witnessSpacing, w.spacing))
 	w.mu.Unlock()
 	if !leads {
 		<-s.done
