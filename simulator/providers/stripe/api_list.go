@@ -55,6 +55,25 @@ func (c *call) list(k kind, filters *form.Value) (object, error) {
 	return listOf(c.request.URL.Path, data, hasMore), nil
 }
 
+// listPlans lists the recurring prices in their older form.
+func (c *call) listPlans() (object, error) {
+	filters, err := merge(c.params, paramsOf("type", "recurring"))
+	if err != nil {
+		return nil, err
+	}
+	list, err := c.list(priceKind, filters)
+	plans, _ := list.get("data").([]any)
+	for i, price := range plans {
+		plans[i] = planOf(price.(object))
+	}
+	return list, err
+}
+
+// neverMade names resources of which the account has none. A sweep of the whole account lists them too.
+var neverMade = []string{"credit_notes", "radar/early_fraud_warnings", "setup_intents", "subscription_schedules", "tax_ids"}
+
+func (c *call) listNothing() (object, error) { return listOf(c.request.URL.Path, []any{}, false), nil }
+
 func (c *call) locator(k kind) func(id string) (place, bool) {
 	return func(id string) (place, bool) {
 		for r := range c.rows(k) {

@@ -104,6 +104,8 @@ func TestFilters(t *testing.T) {
 		"/v1/prices?active=True&recurring[interval]=month":               2,
 		"/v1/prices?lookup_keys[]=pro_monthly":                           1,
 		"/v1/products?ids[0]=prod_none":                                  0,
+		"/v1/plans?active=true":                                          2,
+		"/v1/credit_notes?limit=100":                                     0,
 		"/v1/refunds":                                                    0,
 		"/v1/invoices/" + old.Get("id").Str + "/lines":                   1,
 		"/v1/checkout/sessions/" + o.id("session_id") + "/line_items":    1,
@@ -113,7 +115,7 @@ func TestFilters(t *testing.T) {
 		assert.Equal(t, want, list.Get("data.#").Int(), path)
 		assert.True(t, strings.HasPrefix(path, list.Get("url").Str), path)
 	}
-	for _, path := range []string{"prices", "products", "balance_transactions", "payment_methods", "customers"} {
+	for _, path := range []string{"prices", "plans", "products", "balance_transactions", "payment_methods", "customers"} {
 		assertKnownToSDK(t, a.ok("GET /v1/"+path).Get("data.0"))
 	}
 	assertKnownToSDK(t, a.ok("GET /v1/account"))

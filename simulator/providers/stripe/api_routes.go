@@ -34,6 +34,7 @@ func routes() map[string]handler {
 		"POST /v1/customers":                     (*call).createCustomer,
 		"GET /v1/customers/{id}/payment_methods": listUnder(methodKind, "customer"),
 		"GET /v1/customers/{id}/subscriptions":   listUnder(subscriptionKind, "customer"),
+		"GET /v1/plans":                          (*call).listPlans,
 		"POST /v1/products":                      (*call).createProduct,
 		"POST /v1/prices":                        (*call).createPrice,
 		"POST /v1/prices/{id}":                   on(priceKind, (*call).updatePrice),
@@ -51,6 +52,9 @@ func routes() map[string]handler {
 	}
 	for _, k := range []kind{customerKind, endpointKind} {
 		routes["DELETE "+k.path()+"/{id}"] = on(k, (*call).remove)
+	}
+	for _, name := range neverMade {
+		routes["GET /v1/"+name] = (*call).listNothing
 	}
 	// These are no ids, though they stand where one would.
 	routes["GET /v1/invoices/upcoming"] = routes["/"]

@@ -150,14 +150,15 @@ func (p *price) render(version) object {
 }
 
 // plan is a recurring price in the older form that subscriptions still carry.
-func (p *price) plan() object {
-	o := p.render(p.w.version)
+func (p *price) plan() object { return planOf(p.render(p.w.version)) }
+
+func planOf(o object) object {
 	return object{
-		{"id", p.id}, {"object", "plan"}, {"active", o.get("active")}, {"amount", o.get("unit_amount")},
-		{"amount_decimal", o.get("unit_amount_decimal")}, {"billing_scheme", "per_unit"}, {"created", p.created},
+		{"id", o.get("id")}, {"object", "plan"}, {"active", o.get("active")}, {"amount", o.get("unit_amount")},
+		{"amount_decimal", o.get("unit_amount_decimal")}, {"billing_scheme", "per_unit"}, {"created", o.get("created")},
 		{"currency", o.get("currency")}, {"interval", o.at("recurring.interval")}, {"interval_count", o.at("recurring.interval_count")},
-		{"livemode", p.w.live}, {"metadata", o.get("metadata")}, {"meter", nil}, {"nickname", o.get("nickname")},
-		{"product", p.Product}, {"tiers_mode", nil}, {"transform_usage", nil}, {"trial_period_days", nil}, {"usage_type", "licensed"},
+		{"livemode", o.get("livemode")}, {"metadata", o.get("metadata")}, {"meter", nil}, {"nickname", o.get("nickname")},
+		{"product", o.get("product")}, {"tiers_mode", nil}, {"transform_usage", nil}, {"trial_period_days", nil}, {"usage_type", "licensed"},
 	}
 }
 
