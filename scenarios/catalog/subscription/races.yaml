@@ -88,6 +88,21 @@ steps:
       - cancel
       - deliver: cancel
 ---
+name: subscription-stale-failure-finishes-last
+about: A lookup made while a payment was overdue is answered only after the renewal has arrived.
+subject: subscription
+tags: [hold, reorder]
+steps:
+  - subscribe
+  - activate
+  - deliver: [subscribe, activate]
+  - settle
+  - miss_payment
+  - hold:
+      - deliver: miss_payment
+      - renew
+      - deliver: renew
+---
 name: subscription-webhook-overtakes-signup
 about: The subscription is reported before the call that created it has been answered.
 subject: subscription
