@@ -64,9 +64,9 @@ var meaningFlaws = []Entry{
 	},
 	{
 		Name: "test-mode-event-processed", Rule: noUnearnedEffect,
-		About:   "Never looks at `livemode`, so a test payment earns a real ticket.",
+		About:   "Takes any payment whose metadata names the order, and never looks at `livemode`, so a test payment earns a real ticket.",
 		Fix:     "In production, acknowledge and ignore events whose `livemode` is false.",
-		replace: func(a *app) stages { return stages{screen: a.isOurAccount} },
+		replace: func(a *app) stages { return stages{screen: a.isOurAccount, decide: a.anyPaymentCounts} },
 	},
 	{
 		Name: "unknown-type-rejected", Rule: acceptsGenuine, Verdict: verdictWarn,
@@ -123,6 +123,13 @@ func (a *app) anySubscriptionCounts(ctx context.Context, order store.Order, n no
 	if ended(n.Status) {
 		order.Status = n.Status
 		return order, nil
+	}
+	return a.believeOrAsk(ctx, order, n)
+}
+
+func (a *app) anyPaymentCounts(ctx context.Context, order store.Order, n notice) (store.Order, error) {
+	if n.Status == paid && order.Status == statusNew {
+		return believe(order, n), nil
 	}
 	return a.believeOrAsk(ctx, order, n)
 }
