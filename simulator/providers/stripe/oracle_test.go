@@ -58,7 +58,7 @@ var sdkTypes = map[string]reflect.Type{
 	"subscription": reflect.TypeFor[sdk.Subscription](), "invoice": reflect.TypeFor[sdk.Invoice](),
 	"invoice_payment": reflect.TypeFor[sdk.InvoicePayment](), "customer": reflect.TypeFor[sdk.Customer](),
 	"price": reflect.TypeFor[sdk.Price](), "product": reflect.TypeFor[sdk.Product](), "payout": reflect.TypeFor[sdk.Payout](),
-	"webhook_endpoint": reflect.TypeFor[sdk.WebhookEndpoint](), "account": reflect.TypeFor[sdk.Account](),
+	"webhook_endpoint": reflect.TypeFor[sdk.WebhookEndpoint](), "account": reflect.TypeFor[sdk.Account](), "plan": reflect.TypeFor[sdk.Plan](),
 }
 
 // undeclared lists what Stripe sends and stripe-go leaves out of its structs.
