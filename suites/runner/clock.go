@@ -59,8 +59,15 @@ func (p *player) timeOf(ctx context.Context, change scenarios.Change) (time.Time
 	if at.After(now) || p.leftToSweep(change) {
 		at = slices.MaxFunc([]time.Time{earliest, now}, time.Time.Compare)
 	}
+	// What the receiver saw unchanged at some moment cannot have changed before it.
+	if seen := p.seenAt.Load(); seen != nil && p.Traits.Tick > 0 && !at.After(*seen) {
+		at, p.inPresent = seen.Truncate(p.tick()).Add(p.tick()), true
+	}
 	return at, pause(ctx, time.Until(at))
 }
+
+// noteSeen notes that the receiver knows how the subject stands now.
+func (p *player) noteSeen() { p.seenAt.Store(new(time.Now())) }
 
 // leftToSweep reports whether a sweep should find a change, which it can by a
 // cursor only if the change carries real time.
@@ -88,7 +95,7 @@ func (p *play) wait(ctx context.Context, step scenarios.Wait) error {
 	var wall time.Duration
 	if step.Real {
 		wall = step.For
-	} else if !p.backdates() {
+	} else if !p.backdates() || slices.ContainsFunc(p.players, func(pl *player) bool { return pl.inPresent }) {
 		wall = min(step.For, realWait)
 	}
 	p.watchFor(ctx, wall)

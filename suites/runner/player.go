@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
@@ -23,6 +25,10 @@ type player struct {
 	setUpAt   time.Time
 	// waited is the provider time that has passed since the last change.
 	waited time.Duration
+	// seenAt is when the receiver last asked about the subject, or stamped its row.
+	// inPresent is set once that has put an end to backdating.
+	seenAt    atomic.Pointer[time.Time]
+	inPresent bool
 
 	// reading keeps the subject's readings in order.
 	reading sync.Mutex
@@ -104,9 +110,14 @@ func (p *player) claim(change scenarios.Change) bool {
 func (p *player) drop(step scenarios.Drop) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.catchUp()
 	dropped := new(history.Drop)
 	for _, label := range step.Events {
-		for _, q := range p.news.find(label).pick(step.Only) {
+		n := p.news.find(label)
+		if n == nil {
+			return fmt.Errorf("there is no %s to drop: the receiver made none through the provider's API", label)
+		}
+		for _, q := range n.pick(step.Only) {
 			if q.waiting() {
 				q.dropped = true
 				dropped.Events = append(dropped.Events, history.Event{ID: q.ID, Type: q.Type, Change: label})
@@ -122,13 +133,18 @@ func (p *player) drop(step scenarios.Drop) error {
 func (p *player) gaps(told func(newsList) int, demand scenarios.Expect) []rules.Gap {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.latest == nil {
+	return p.gapsIn(p.latest, told, demand)
+}
+
+// gapsIn is gaps for any reading. The caller holds mu.
+func (p *player) gapsIn(reading *history.Reading, told func(newsList) int, demand scenarios.Expect) []rules.Gap {
+	if reading == nil {
 		return nil
 	}
 	gaps := rules.Expectation{
 		Contract: &p.contract, Units: p.units, Baseline: p.baseline, Effects: demand.Effects, State: demand.State,
 		Outlook: scenarios.Outlook{Truth: p.ledger.Story(p.id).Truth.Upto(len(p.news)), Told: told(p.news)},
-	}.Gaps(p.latest)
+	}.Gaps(reading)
 	survey := p.surveyed.Load()
 	return slices.DeleteFunc(gaps, func(gap rules.Gap) bool { return survey != nil && !survey.Sees(gap.Key) })
 }
@@ -148,6 +164,20 @@ func (p *player) moved() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return !p.movedAt.IsZero()
+}
+
+// readable reports whether every probe that gave a baseline gave the latest reading too.
+func (p *player) readable() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.latest.Errors) <= len(p.baseline.Errors)
+}
+
+// showsNoAnswer reports whether no reading has moved since the latest delivery.
+func (p *player) showsNoAnswer() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.sentAt.After(p.movedAt)
 }
 
 // movedSinceSetup reads the subject, and lists the probes that differ from its baseline.
