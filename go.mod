@@ -3,6 +3,7 @@ module github.com/hookvet/hookvet
 go 1.26.0
 
 require (
+	github.com/HdrHistogram/hdrhistogram-go v1.4.0
 	github.com/brianvoe/gofakeit/v7 v7.18.11
 	github.com/invopop/jsonschema v0.14.0
 	github.com/mercadopago/sdk-go v1.8.0

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"errors"
+	"hash/maphash"
 	"maps"
 	"regexp"
 	"slices"
@@ -18,15 +19,25 @@ type Ledger struct {
 	traits   Traits
 	people   *people
 
-	mu      sync.RWMutex
+	mu sync.RWMutex
+	// stories holds nil for a story that is on the shelf.
 	stories []*Story
+	shelf   shelf
 	events  []EventRef
 	// names leads from the telling part of each id and unique variable to its subject.
-	names   map[string]int
+	names   map[digest]int
 	inSetup map[int]bool
 	// acknowledged holds the ids of the events that the receiver has taken.
-	acknowledged map[string]bool
+	acknowledged map[digest]bool
 }
+
+// A digest stands for an id in an index, in a third of its room. Among ten
+// million ids, two share one in fewer than one run of 300,000.
+type digest uint64
+
+var digestSeed = maphash.MakeSeed()
+
+func digestOf(id string) digest { return digest(maphash.String(digestSeed, id)) }
 
 // An EventRef finds an event again. Bodies are not kept, since rendering is repeatable.
 type EventRef struct {
@@ -41,7 +52,7 @@ func NewLedger(provider Provider) *Ledger {
 	traits := provider.Traits()
 	return &Ledger{
 		provider: provider, traits: traits, people: newPeople(traits.Currency),
-		names: map[string]int{}, inSetup: map[int]bool{}, acknowledged: map[string]bool{},
+		names: map[digest]int{}, inSetup: map[int]bool{}, acknowledged: map[digest]bool{},
 	}
 }
 
@@ -50,14 +61,18 @@ func (l *Ledger) Invent(seed uint64) *Subject { return l.people.next(seed) }
 
 // Open enters a subject, whose object exists at the provider from now on.
 func (l *Ledger) Open(subject *Subject) *Story {
+	story, ids := NewStory(l.traits.Subject, subject), l.idsOf(subject, 0)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	story := NewStory(l.traits.Subject, subject)
 	story.ID = len(l.stories) + 1
 	l.stories = append(l.stories, story)
 	l.learn(story.ID, subject.Order, subject.Number, subject.Phone)
-	l.learn(story.ID, slices.Collect(maps.Values(l.provider.IDs(subject, 0)))...)
+	l.learn(story.ID, ids...)
 	return story
+}
+
+func (l *Ledger) idsOf(subject *Subject, object int) []string {
+	return slices.Collect(maps.Values(l.provider.IDs(subject, object)))
 }
 
 // Enter makes a supposed story true, and returns it as the ledger has it.
@@ -78,20 +93,22 @@ func (l *Ledger) Enter(supposed *Story) *Story {
 func (l *Ledger) Story(id int) *Story {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.stories[id-1]
+	return l.story(id)
 }
 
 // Stories returns every subject as it stands, in the order of opening.
 func (l *Ledger) Stories() []*Story {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.clearShelf()
 	return slices.Clone(l.stories)
 }
 
 // Events returns every event so far, in the order of making. The slice is read-only.
 func (l *Ledger) Events() []EventRef {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.clearShelf()
 	return slices.Clip(l.events)
 }
 
@@ -109,14 +126,14 @@ func (l *Ledger) Event(ref EventRef) (Event, bool) {
 func (l *Ledger) Acknowledge(eventID string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.acknowledged[eventID] = true
+	l.acknowledged[digestOf(eventID)] = true
 }
 
 // Acknowledged reports whether the receiver has acknowledged an event.
 func (l *Ledger) Acknowledged(eventID string) bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.acknowledged[eventID]
+	return l.acknowledged[digestOf(eventID)]
 }
 
 // Apply makes a change true at the given provider time, and returns its events.
@@ -133,7 +150,7 @@ func (l *Ledger) Grant(id int, change scenarios.Change) (*Story, error) {
 func (l *Ledger) apply(id int, change scenarios.Change, at time.Time, byReceiver bool) (*Story, []Event, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	story := l.stories[id-1]
+	story := l.takeDown(id)
 	if at.Before(story.UpdatedAt()) {
 		at = story.UpdatedAt()
 	}
@@ -141,22 +158,33 @@ func (l *Ledger) apply(id int, change scenarios.Change, at time.Time, byReceiver
 	if err != nil {
 		return nil, nil, err
 	}
-	last := len(story.Entries) - 1
-	story.Entries[last].ByReceiver = byReceiver
+	story.Entries[len(story.Entries)-1].ByReceiver = byReceiver
 	events, err := l.provider.Render(story, Style{})
 	if err != nil {
 		return nil, nil, err
 	}
 	l.stories[id-1] = story
+	l.learnChange(story, events)
+	l.list(story, events)
+	return story, events, nil
+}
+
+// learnChange indexes the ids that a story's last change brings.
+func (l *Ledger) learnChange(story *Story, events []Event) {
 	if object := story.Last().After.Index; object > 0 {
-		l.learn(id, slices.Collect(maps.Values(l.provider.IDs(story.Subject, object)))...)
+		l.learn(story.ID, l.idsOf(story.Subject, object)...)
 	}
 	for _, e := range events {
-		l.events = append(l.events, EventRef{ID: e.ID, Type: e.Type, At: e.At, Story: id, Change: last})
-		l.learn(id, e.ID)
-		l.learn(id, e.Names...)
+		l.learn(story.ID, e.ID)
+		l.learn(story.ID, e.Names...)
 	}
-	return story, events, nil
+}
+
+// list adds the events of a story's last change to those that Events returns.
+func (l *Ledger) list(story *Story, events []Event) {
+	for _, e := range events {
+		l.events = append(l.events, EventRef{ID: e.ID, Type: e.Type, At: e.At, Story: story.ID, Change: len(story.Entries) - 1})
+	}
 }
 
 // Amend edits a copy of the subject and puts it in force. Earlier events stay
@@ -165,7 +193,7 @@ func (l *Ledger) apply(id int, change scenarios.Change, at time.Time, byReceiver
 func (l *Ledger) Amend(id int, edit func(*Subject), names ...string) *Story {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	story := *l.stories[id-1]
+	story := *l.takeDown(id)
 	story.Subject = story.Subject.clone()
 	edit(story.Subject)
 	if len(story.Entries) == 0 {
@@ -194,7 +222,7 @@ func (l *Ledger) InSetup(id int, in bool) {
 func (l *Ledger) Claim(request string) *Story {
 	for _, id := range l.Named(request) {
 		l.mu.RLock()
-		story, inSetup := l.stories[id-1], l.inSetup[id]
+		story, inSetup := l.story(id), l.inSetup[id]
 		l.mu.RUnlock()
 		if inSetup && !story.Subject.Adopted {
 			return story
@@ -211,9 +239,9 @@ func (l *Ledger) Adopt(id int, saved string) bool {
 	named := l.Named(saved)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	own := l.stories[id-1].Subject
+	own := l.story(id).Subject
 	for _, other := range named {
-		made := l.stories[other-1]
+		made := l.story(other)
 		if own.Adopted || !made.Subject.Stranger || !made.Subject.Adopted || len(made.Entries) > 0 {
 			continue
 		}
@@ -225,7 +253,7 @@ func (l *Ledger) Adopt(id int, saved string) bool {
 			l.stories[at-1] = NewStory(l.traits.Subject, subject)
 			l.stories[at-1].ID = at
 		}
-		l.learn(id, slices.Collect(maps.Values(l.provider.IDs(merged, 0)))...)
+		l.learn(id, l.idsOf(merged, 0)...)
 		return true
 	}
 	return false
@@ -262,7 +290,7 @@ func (l *Ledger) Named(text string) []int {
 		if len(word) < shortestName {
 			continue
 		}
-		if id, ok := l.names[word]; ok && !slices.Contains(ids, id) {
+		if id, ok := l.names[digestOf(word)]; ok && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}
@@ -282,7 +310,7 @@ func (l *Ledger) learn(id int, names ...string) {
 			}
 		}
 		if len(longest) >= shortestName {
-			l.names[longest] = id
+			l.names[digestOf(longest)] = id
 		}
 	}
 }

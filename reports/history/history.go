@@ -23,6 +23,8 @@ type History struct {
 	End *End
 	// Exploration is set if the run generated its own stories.
 	Exploration *Exploration
+	// Load is set if the run sent sustained traffic.
+	Load *Load
 
 	plays    map[int]*Play
 	named    map[string]*Scenario
@@ -91,6 +93,8 @@ func (h *History) add(r *Record) {
 		h.Disruptions = append(h.Disruptions, r)
 	case r.Exploration != nil:
 		h.Exploration = r.Exploration
+	case r.Load != nil:
+		h.Load = r.Load
 	case r.End != nil:
 		h.End = r.End
 	case r.Begin != nil:

@@ -36,6 +36,7 @@ type Record struct {
 	End        *End        `json:"end,omitempty"`
 
 	Exploration *Exploration `json:"exploration,omitempty"`
+	Load        *Load        `json:"load,omitempty"`
 }
 
 // Begin starts one play of a scenario. A scenario can take several plays: one

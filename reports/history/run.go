@@ -39,6 +39,8 @@ type Contract struct {
 
 	// Setup is set if the config prepares each subject.
 	Setup bool `json:"setup,omitempty"`
+	// Unpriced is set if nothing tells the receiver what an order should cost.
+	Unpriced bool `json:"unpriced,omitempty"`
 	// Signed is set if the config has a secret; Signs, if the provider signs at all.
 	Signed bool `json:"signed,omitempty"`
 	Signs  bool `json:"signs,omitempty"`
@@ -78,6 +80,8 @@ type Effect struct {
 	PerSubject bool `json:"per_subject,omitempty"`
 	// PerMessage says that the probe names one message, and is read for each.
 	PerMessage bool `json:"per_message,omitempty"`
+	// ByText says that the probe finds a message by its text, which only a text message is sure to have.
+	ByText bool `json:"by_text,omitempty"`
 	// Outgoing marks a capture, which cannot be exactly-once across a crash.
 	Outgoing bool `json:"outgoing,omitempty"`
 }

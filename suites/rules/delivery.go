@@ -50,6 +50,7 @@ var fastAck = rule{
 		}
 		return verdict
 	},
+	judgePlay: judgeLoad,
 }
 
 var handshake = rule{

@@ -46,6 +46,8 @@ type Options struct {
 	OnLog func(process, line string)
 	// OnRefusedHost is told whenever the proxy refuses a host.
 	OnRefusedHost func(host string)
+	// Ignore picks, among what the receiver sends out, what no capture will be asked about.
+	Ignore func(text string) bool
 	// Progress is told what Start is waiting for.
 	Progress func(text string)
 	// Hide is given the secrets that appear only while running.
@@ -96,7 +98,7 @@ type Target struct {
 func Start(ctx context.Context, cfg *config.Config, options Options) (*Target, error) {
 	t := &Target{
 		cfg: cfg, options: options.withDefaults(), vars: expand.Vars{},
-		captures: capture.NewSet(cfg), services: map[string]*service.Service{},
+		captures: capture.NewSet(cfg, options.Ignore), services: map[string]*service.Service{},
 	}
 	maps.Copy(t.vars, options.Vars)
 	t.serveAPI()

@@ -42,12 +42,13 @@ func sourceOf(capture config.Capture) source {
 	return source{kind: capture.Kind.Value}
 }
 
-// NewSet returns empty captures for the config's effects.
-func NewSet(cfg *config.Config) *Set {
+// NewSet returns empty captures for the config's effects. They keep no
+// item whose text ignore accepts; it may be nil.
+func NewSet(cfg *config.Config, ignore func(text string) bool) *Set {
 	s := &Set{stores: map[source]*store{}}
 	for _, effect := range cfg.Effects {
 		if effect.Value.Capture.IsSet() {
-			s.stores[sourceOf(effect.Value.Capture)] = new(store)
+			s.stores[sourceOf(effect.Value.Capture)] = &store{ignore: ignore}
 		}
 	}
 	return s

@@ -19,6 +19,8 @@ type item struct {
 // A store holds the items of one capture. Thousands of subjects poll it, so it
 // is indexed: a search reads only the items that hold its rarest gram.
 type store struct {
+	ignore func(text string) bool
+
 	mu      sync.RWMutex
 	items   []item
 	holders map[[gram]byte][]int32
@@ -27,7 +29,7 @@ type store struct {
 
 // add does nothing on a nil store, which no effect reads.
 func (s *store) add(it item) {
-	if s == nil {
+	if s == nil || s.ignore != nil && s.ignore(it.text) {
 		return
 	}
 	it.route, it.text = strings.ToLower(it.route), strings.ToLower(it.text)

@@ -1,0 +1,155 @@
+package simulator
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/hookvet/hookvet/scenarios"
+)
+
+// A Plot is a run of changes that many subjects share.
+type Plot struct {
+	Changes []scenarios.Change
+	// Gap is the provider time from the creation to the first change, and from each to the next.
+	Gap time.Duration
+}
+
+// End is the time of a subject's last change.
+func (p *Plot) End(subject *Subject) time.Time {
+	return subject.CreatedAt.Add(time.Duration(len(p.Changes)) * p.Gap)
+}
+
+// tell returns the story after all of the plot's changes.
+func (p *Plot) tell(story *Story) (_ *Story, err error) {
+	for _, change := range p.Changes {
+		if story, err = story.Suppose(change, story.UpdatedAt().Add(p.Gap)); err != nil {
+			return nil, err
+		}
+	}
+	return story, nil
+}
+
+// A shelf holds finished stories in a tenth of their room, by id. Telling and
+// rendering are repeatable, so the subject and the plot are all it needs.
+type shelf struct {
+	volumes []volume
+	// count is how many stories are on the shelf.
+	count int
+}
+
+// A volume is one story on the shelf. Its subject is packed into text, unless it has more than text can hold.
+type volume struct {
+	plot              *Plot
+	text              string
+	amount, createdAt int64
+	whole             *Subject
+}
+
+const fieldSeparator = "\x00"
+
+func packedFields(s *Subject) [7]*string {
+	return [...]*string{&s.Key, &s.Order, &s.Number, &s.Email, &s.Phone, &s.Name, &s.Currency}
+}
+
+func pack(s *Subject, plot *Plot) volume {
+	var fields [7]string
+	for i, field := range packedFields(s) {
+		fields[i] = *field
+	}
+	text := strings.Join(fields[:], fieldSeparator)
+	if len(s.Payload)+len(s.Given)+len(s.Notes) > 0 || s.Adopted || s.Stranger || strings.Count(text, fieldSeparator) >= len(fields) {
+		return volume{plot: plot, whole: s}
+	}
+	return volume{plot: plot, text: text, amount: s.Amount, createdAt: s.CreatedAt.UnixNano()}
+}
+
+func (v volume) subject() *Subject {
+	if v.whole != nil {
+		return v.whole
+	}
+	s, rest := &Subject{Amount: v.amount, CreatedAt: time.Unix(0, v.createdAt)}, v.text
+	for _, field := range packedFields(s) {
+		*field, rest, _ = strings.Cut(rest, fieldSeparator)
+	}
+	return s
+}
+
+// ErrBegun says that a plot was to be the whole story of a subject that already has one.
+var ErrBegun = errors.New("the subject's story has already begun")
+
+// Shelve makes a plot the whole story of a subject, and returns its events in
+// order. The ledger answers for it as for any other, but keeps it small until
+// the receiver changes it, or asks for a list of everything.
+func (l *Ledger) Shelve(id int, plot *Plot) ([]Event, error) {
+	opened := l.Story(id)
+	story, err := plot.tell(opened)
+	if err != nil {
+		return nil, err
+	}
+	// Rendering is most of the work, and needs no lock.
+	rendered := make([][]Event, len(story.Entries))
+	for i := range rendered {
+		if rendered[i], err = l.provider.Render(story.Upto(i+1), Style{}); err != nil {
+			return nil, err
+		}
+	}
+	packed := pack(story.Subject, plot)
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.stories[id-1] != opened || len(opened.Entries) > 0 {
+		return nil, ErrBegun
+	}
+	var all []Event
+	for i, events := range rendered {
+		l.learnChange(story.Upto(i+1), events)
+		all = append(all, events...)
+	}
+	l.shelf.volumes = append(l.shelf.volumes, make([]volume, len(l.stories)-len(l.shelf.volumes))...)
+	l.stories[id-1], l.shelf.volumes[id-1] = nil, packed
+	l.shelf.count++
+	return all, nil
+}
+
+// story returns a story, on the shelf or not. The caller holds mu.
+func (l *Ledger) story(id int) *Story {
+	if story := l.stories[id-1]; story != nil {
+		return story
+	}
+	v := l.shelf.volumes[id-1]
+	story := NewStory(l.traits.Subject, v.subject())
+	story.ID = id
+	story, _ = v.plot.tell(story) // It was told before it was shelved.
+	return story
+}
+
+// takeDown returns a story, and takes it off the shelf for good if it is there. The caller holds mu for writing.
+func (l *Ledger) takeDown(id int) *Story {
+	story := l.story(id)
+	if l.stories[id-1] == nil {
+		for i := range story.Entries {
+			events, _ := l.provider.Render(story.Upto(i+1), Style{})
+			l.list(story.Upto(i+1), events)
+		}
+		l.stories[id-1], l.shelf.volumes[id-1] = story, volume{}
+		l.shelf.count--
+	}
+	return story
+}
+
+// clearShelf takes every story down. The caller holds mu for writing.
+func (l *Ledger) clearShelf() {
+	for i := 0; l.shelf.count > 0; i++ {
+		if l.stories[i] == nil {
+			l.takeDown(i + 1)
+		}
+	}
+}
+
+// Shelved reports whether a subject's story is on the shelf.
+func (l *Ledger) Shelved(id int) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.stories[id-1] == nil
+}

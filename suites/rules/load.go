@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+)
+
+var slowUnderLoad = cause{
+	text: "answers queue up under load",
+	fix:  "Keep the handler to one insert, give it connections that the workers cannot use up, and add replicas. The load's plots show when the queue began.",
+}
+
+// judgeLoad holds the answers of a load to the budget. It finds nothing in any other play.
+func judgeLoad(play *history.Play) finding {
+	var verdict finding
+	for _, r := range play.Records {
+		if r.Load != nil {
+			verdict = weighLoad(r)
+		}
+	}
+	return verdict
+}
+
+func weighLoad(r *history.Record) finding {
+	l := r.Load
+	late := fmt.Sprintf("%d of %d deliveries were not answered within the %s budget (the slowest took %s)",
+		l.OverBudget, l.Sent, l.Budget, l.Within(100).Round(time.Millisecond))
+	// Only a wait that lay wholly with the receiver proves anything against it.
+	switch proven := l.Longest-l.Stall > l.Budget; {
+	case proven && l.Rate > 0:
+		return found(reports.Fail, r, slowUnderLoad, "at %d a second, %s", l.Rate, late)
+	case proven:
+		return found(reports.Warn, r, slowUnderLoad, "with %d requests always under way, %s", l.Width, late)
+	case len(l.Latency) == 0:
+		return undecided("url", "the receiver stopped answering", "no delivery of the load was answered").at(r)
+	case 20*l.Unsent > l.Sent || l.OverBudget > 0 && !l.Held():
+		return undecided("", "hookvet could not hold the rate",
+			fmt.Sprintf("hookvet sent %.0f a second of the %d asked for, %d of them late, because %s; lower --rate", l.Achieved(), l.Rate, l.Behind, l.HeldUp.Why())).at(r)
+	case l.OverBudget > 0:
+		return undecided("", "hookvet stood still", fmt.Sprintf("%s, but hookvet itself stood still for up to %s", late, l.Stall.Round(time.Millisecond))).at(r)
+	}
+	return passed("the slowest of %d answers took %s, %.1f%% of the %s budget",
+		l.Sent, l.Within(100).Round(10*time.Microsecond), 100*float64(l.Within(100))/float64(l.Budget), l.Budget)
+}
