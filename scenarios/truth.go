@@ -162,6 +162,8 @@ func (t *Transition) book() error {
 		o.Amount, o.Currency = t.resolve(o.Amount, o.Amount), cmp.Or(t.Currency, o.Currency)
 		if t.Before.State != Processing {
 			o.Charges++
+		} else if o.Amount != t.Before.Amount || o.Currency != t.Before.Currency {
+			return errors.New("a payment that is processing keeps its amount and currency; give them to initiate")
 		}
 		if t.Verb == Pay {
 			o.Captured = o.Amount
