@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Statement is one SQL statement and the values of its parameters.
@@ -33,7 +35,7 @@ func (t Template) SQL(dialect Dialect, vars Vars) ([]Statement, error) {
 			sql.WriteString(p.text)
 		}
 	}
-	tokens, err := tokenize(sql.String(), dialect)
+	tokens, err := tokensOf(sql.String(), dialect)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +51,22 @@ func (t Template) SQL(dialect Dialect, vars Vars) ([]Statement, error) {
 		return nil, errors.New("the SQL holds no statement")
 	}
 	return statements, nil
+}
+
+// tokenized remembers each query's tokens. Probes run the same few queries thousands of times a second.
+var tokenized sync.Map
+
+func tokensOf(sql string, dialect Dialect) ([]sqlToken, error) {
+	key := [2]string{sql, string(dialect)}
+	tokens, known := tokenized.Load(key)
+	if !known {
+		fresh, err := tokenize(sql, dialect)
+		if err != nil {
+			return nil, err
+		}
+		tokens, _ = tokenized.LoadOrStore(key, fresh)
+	}
+	return slices.Clone(tokens.([]sqlToken)), nil
 }
 
 // binder replaces holes by parameters, from left to right.
