@@ -2,66 +2,62 @@ package explore
 
 import (
 	"cmp"
-	"iter"
 	"math/rand/v2"
 	"slices"
 )
 
-// A pace is how often a fault gets a turn. Races and sweeps have the receiver
-// to themselves, and a crash costs as much as a hundred ordinary stories.
-type pace int
+// A Kind is a class of stories that can be played together. Kinds differ in
+// cost a hundredfold, so the caller decides how many of each it wants.
+type Kind int
 
+// The kinds.
 const (
-	ordinary pace = iota
-	occasional
-	rare
-	paces
+	// Ordinary stories disturb no other.
+	Ordinary Kind = iota
+	Race
+	// Breakdown stories have a crash, an outage, a slowdown or a held reply.
+	Breakdown
+	// Sweep stories drop news or run the sweep; in a SweepRace the sweep races a delivery.
+	Sweep
+	SweepRace
+	// BadEvent stories send a malformed event, which may block a receiver for good.
+	BadEvent
+	kinds
 )
 
-func paceAt(story int) pace {
-	switch {
-	case story%128 == 0:
-		return rare
-	case story%6 == 0:
-		return occasional
-	}
-	return ordinary
+func (k Kind) String() string {
+	return [...]string{"story", "race", "breakdown", "sweep", "sweep-race", "bad-event"}[k]
 }
 
-// A deck deals targets in rounds. Round n holds those in at most n stories, so
-// the unseen come first, and in a round those with the shortest stories.
+// A deck deals one kind's targets in rounds. Round n holds those in at most n
+// stories, so the unseen come first.
 type deck struct {
-	all, hand []*target
-	round     int
+	kind         Kind
+	random       *rand.Rand
+	all, hand    []*target
+	round, dealt int
 }
 
-// deal yields the rest of this round and, if the caller wants more, one further round.
-func (d *deck) deal(random *rand.Rand) iter.Seq[*target] {
-	return func(yield func(*target) bool) {
-		if d.dealHand(yield) {
-			d.refill(random)
-			d.dealHand(yield)
+func (d *deck) deal() *target {
+	for {
+		if len(d.hand) == 0 {
+			d.refill()
 		}
-	}
-}
-
-func (d *deck) dealHand(yield func(*target) bool) bool {
-	for len(d.hand) > 0 {
 		t := d.hand[0]
-		d.hand = d.hand[1:]
-		if t.Stories <= d.round && !yield(t) {
-			return false
+		if d.hand = d.hand[1:]; t.stories <= d.round {
+			return t
 		}
 	}
-	return true
 }
 
-func (d *deck) refill(random *rand.Rand) {
-	d.hand = slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return t.Unplayable })
-	if len(d.hand) == 0 {
-		return
+// refill puts the usual change first, since a short run gets through only a
+// few stories of a costly kind. Ordinary targets follow by length, others by chance.
+func (d *deck) refill() {
+	d.round = slices.MinFunc(d.all, func(a, b *target) int { return cmp.Compare(a.stories, b.stories) }).stories
+	rest := slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return t.usual })
+	d.random.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
+	if d.kind == Ordinary {
+		slices.SortStableFunc(rest, func(a, b *target) int { return cmp.Compare(len(a.path), len(b.path)) })
 	}
-	d.round = slices.MinFunc(d.hand, func(a, b *target) int { return cmp.Compare(a.Stories, b.Stories) }).Stories
-	random.Shuffle(len(d.hand), func(i, j int) { d.hand[i], d.hand[j] = d.hand[j], d.hand[i] })
-	slices.SortStableFunc(d.hand, func(a, b *target) int { return cmp.Compare(len(a.path), len(b.path)) })
+	d.hand = append(slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return !t.usual }), rest...)
 }

@@ -28,11 +28,11 @@ func Describe(s scenarios.Scenario, rule string) scenarios.Scenario {
 	if len(n.clauses) == 0 {
 		n.clauses = []string{"the news arrives once and in order"}
 	}
-	story := "nothing happens at the provider"
+	story := "Nothing happens at the provider"
 	if len(n.verbs) > 0 {
-		story = "the provider's story is " + strings.Join(n.verbs, ", ")
+		story = "The provider's story is " + strings.Join(n.verbs, ", ")
 	}
-	s.About = fmt.Sprintf("Breaks %s when %.*s.", rule, longestClauses, story+", and "+strings.Join(n.clauses, "; "))
+	s.About = fmt.Sprintf("Found under %s. %.*s.", rule, longestClauses, story+", and "+strings.Join(n.clauses, "; "))
 	s.Tags = n.tags
 	return s
 }

@@ -20,16 +20,29 @@ var everything = explore.Allowed{
 	Hold: true, HoldSetup: true,
 }
 
-func take(t rapid.TB, g *explore.Generator, n int) []scenarios.Scenario {
-	t.Helper()
-	stories := make([]scenarios.Scenario, n)
-	for i := range stories {
-		var ok bool
-		if stories[i], ok = g.Next(); !ok {
-			t.Fatalf("the generator ran dry after %d stories", i)
-		}
+var kinds = []explore.Kind{explore.Ordinary, explore.Race, explore.Breakdown, explore.Sweep, explore.SweepRace, explore.BadEvent}
+
+func takeOf(g *explore.Generator, kind explore.Kind, n int) (stories []scenarios.Scenario) {
+	for i := 0; i < n && g.Has(kind); i++ {
+		stories = append(stories, g.Next(kind).Scenario)
 	}
 	return stories
+}
+
+// take draws n ordinary stories, and a fifth as many of each other kind.
+func take(g *explore.Generator, n int) []scenarios.Scenario {
+	stories := takeOf(g, explore.Ordinary, n)
+	for _, kind := range kinds[1:] {
+		stories = append(stories, takeOf(g, kind, n/5)...)
+	}
+	return stories
+}
+
+func seedRapid(t *testing.T) {
+	t.Helper()
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func parse(t rapid.TB, text string) scenarios.Scenario {
@@ -52,22 +65,28 @@ func survives(t rapid.TB, s scenarios.Scenario) {
 
 func oneLine(s scenarios.Scenario) string { return strings.Join(s.Story(), "; ") }
 
-func TestEveryStorySurvivesYAML(t *testing.T) {
-	for _, subject := range scenarios.Subjects() {
-		for _, s := range take(t, explore.New(subject, 1, everything, nil), 800) {
+func TestEveryStoryIsLegalAndSurvivesYAML(t *testing.T) {
+	seedRapid(t)
+	generators := map[[2]any]*explore.Generator{}
+	rapid.Check(t, func(t *rapid.T) {
+		subject, seed := rapid.SampledFrom(scenarios.Subjects()).Draw(t, "subject"), rapid.Uint64Range(0, 1).Draw(t, "seed")
+		key := [2]any{subject, seed}
+		if generators[key] == nil {
+			generators[key] = explore.New(subject, seed, everything, nil)
+		}
+		// Each check goes on where the last left off, so that later rounds are reached.
+		for _, s := range take(generators[key], 15) {
 			survives(t, s)
 		}
-	}
+	})
 }
 
 func TestShrinkingStaysLegalAndEnds(t *testing.T) {
 	pool := scenarios.Catalog()
 	for _, subject := range scenarios.Subjects() {
-		pool = append(pool, take(t, explore.New(subject, 2, everything, nil), 500)...)
+		pool = append(pool, take(explore.New(subject, 2, everything, nil), 400)...)
 	}
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
+	seedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		s := pool[rapid.IntRange(0, len(pool)-1).Draw(t, "story")]
 		visited := map[string]bool{}
@@ -94,7 +113,7 @@ func TestShrinkingStaysLegalAndEnds(t *testing.T) {
 
 func TestTheSeedFixesTheStories(t *testing.T) {
 	stories := func(seed uint64) []scenarios.Scenario {
-		return take(t, explore.New(scenarios.Subscription, seed, everything, nil), 200)
+		return take(explore.New(scenarios.Subscription, seed, everything, nil), 200)
 	}
 	first := stories(7)
 	if !reflect.DeepEqual(first, stories(7)) {
@@ -103,12 +122,17 @@ func TestTheSeedFixesTheStories(t *testing.T) {
 	if reflect.DeepEqual(first, stories(8)) {
 		t.Error("two seeds gave one list")
 	}
+	g := explore.New(scenarios.Subscription, 7, everything, nil)
+	takeOf(g, explore.Race, 300)
+	if !reflect.DeepEqual(first[:200], takeOf(g, explore.Ordinary, 200)) {
+		t.Error("drawing races changed the ordinary stories")
+	}
 }
 
 func TestShortStoriesComeFirstInEveryOrder(t *testing.T) {
 	// Two stories of one change, three of two in two orders, and one of three in six.
 	var got []string
-	for _, s := range take(t, explore.New(scenarios.Outbound, 1, everything, nil), 2+3*2+6) {
+	for _, s := range takeOf(explore.New(scenarios.Outbound, 1, everything, nil), explore.Ordinary, 2+3*2+6) {
 		got = append(got, oneLine(s))
 	}
 	for _, want := range []string{"failed; deliver: failed", "sent; read; deliver: [read, sent]", "sent; delivered; read; deliver: [delivered, read, sent]"} {
@@ -121,22 +145,41 @@ func TestShortStoriesComeFirstInEveryOrder(t *testing.T) {
 	}
 }
 
-func TestEveryCombinationIsSoonCovered(t *testing.T) {
+func TestNoStoryRepeatsUntilEveryCombinationIsCovered(t *testing.T) {
 	for _, subject := range scenarios.Subjects() {
-		g := explore.New(subject, 3, explore.Allowed{Sweep: true, Actions: everything.Actions}, nil)
-		// Random draws would need about eight times as many stories as combinations.
-		take(t, g, 3*len(g.Coverage()))
-		for _, c := range g.Coverage() {
-			if c.Stories == 0 {
+		g := explore.New(subject, 3, everything, nil)
+		held := map[explore.Combination]bool{}
+		for _, kind := range kinds {
+			for fresh := true; fresh; {
+				story := g.Next(kind)
+				fresh = story.Fault == "order"
+				for _, c := range story.Holds {
+					fresh, held[c] = fresh || !held[c], true
+				}
+			}
+		}
+		for _, c := range g.Combinations() {
+			if !held[c] {
 				t.Errorf("%s: never tried %+v", subject, c)
 			}
 		}
 	}
 }
 
+func TestTheFirstBreakdownsStrikeAPaymentInEveryWay(t *testing.T) {
+	var got []string
+	for _, s := range takeOf(explore.New(scenarios.Payment, 1, everything, nil), explore.Breakdown, 3) {
+		got = append(got, oneLine(s))
+	}
+	want := []string{"pay; deliver: pay; settle; crash; deliver: pay", "pay; slow: {of: smtp};   deliver: pay", "pay; outage:;   deliver: pay"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOnlyWhatIsAllowedIsUsed(t *testing.T) {
 	used := func(allowed explore.Allowed) (keys []string) {
-		for _, s := range take(t, explore.New(scenarios.Payment, 4, allowed, nil), 1500) {
+		for _, s := range take(explore.New(scenarios.Payment, 4, allowed, nil), 300) {
 			for _, line := range s.Story() {
 				key, _, _ := strings.Cut(strings.TrimSpace(line), ":")
 				keys = append(keys, key)
@@ -157,16 +200,16 @@ func TestUnplayableStoriesAreHeldBack(t *testing.T) {
 		return scenarios.Has(s.Steps, func(d scenarios.Deliver) bool { return d.Batch })
 	}
 	g := explore.New(scenarios.Outbound, 5, explore.Allowed{}, func(s scenarios.Scenario) bool { return !batches(s) })
-	if slices.ContainsFunc(take(t, g, 600), batches) {
+	if slices.ContainsFunc(take(g, 600), batches) {
 		t.Error("a refused story was yielded")
 	}
-	for _, c := range g.Coverage() {
-		if c.Unplayable != strings.HasPrefix(c.Fault, "batch") {
-			t.Errorf("wrongly marked: %+v", c)
+	for _, c := range g.Combinations() {
+		if strings.HasPrefix(c.Fault, "batch") {
+			t.Errorf("listed, though it cannot be played: %+v", c)
 		}
 	}
-	if s, ok := explore.New(scenarios.Outbound, 5, everything, func(scenarios.Scenario) bool { return false }).Next(); ok {
-		t.Errorf("nothing is playable, yet it yielded %s", oneLine(s))
+	if explore.New(scenarios.Outbound, 5, everything, func(scenarios.Scenario) bool { return false }).Has(explore.Ordinary) {
+		t.Error("nothing is playable, yet it has stories")
 	}
 }
 
@@ -196,7 +239,7 @@ steps:
 	}
 	s = explore.Describe(s, "no-duplicate-effect")
 	name, rest, _ := strings.Cut(string(scenarios.Marshal(s)), "\n")
-	const want = `about: Breaks no-duplicate-effect when the provider's story is pay, and the news of pay arrives 2 times.
+	const want = `about: Found under no-duplicate-effect. The provider's story is pay, and the news of pay arrives 2 times.
 subject: payment
 tags: [duplicate]
 steps:

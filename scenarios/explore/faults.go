@@ -10,11 +10,11 @@ import (
 // A fault is something that can befall the news of one change.
 type fault struct {
 	name  string
-	pace  pace
+	kind  Kind
 	apply func(*beat)
 	// needs tests the truth just after the change; nil admits any.
 	needs func(scenarios.Truth) bool
-	// aimedOnly keeps an ordinary fault out of stories aimed at another, since it reaches past its own beat.
+	// aimedOnly keeps an ordinary fault out of stories aimed at another, since it is costly or reaches past its own beat.
 	aimedOnly bool
 	// alone asks for the plainest story, with no other fault before and nothing after.
 	alone bool
@@ -34,8 +34,8 @@ func faultsFor(allowed Allowed) []fault {
 }
 
 // sent is the fault of being delivered with some options.
-func sent(name string, p pace, options scenarios.Deliver) fault {
-	return fault{name: name, pace: p, apply: func(b *beat) { b.then(b.deliverAs(options)) }}
+func sent(name string, kind Kind, options scenarios.Deliver) fault {
+	return fault{name: name, kind: kind, apply: func(b *beat) { b.then(b.deliverAs(options)) }}
 }
 
 // replayed is the fault of being processed, and coming again later.
@@ -47,8 +47,8 @@ func replayed(name string, options scenarios.Deliver) fault {
 }
 
 // withPrevious is the fault of sharing one delivery with the change before.
-func withPrevious(name string, p pace, options scenarios.Deliver) fault {
-	return fault{name: name, pace: p, needs: notFirst, aimedOnly: true, apply: func(b *beat) {
+func withPrevious(name string, kind Kind, options scenarios.Deliver) fault {
+	return fault{name: name, kind: kind, needs: notFirst, aimedOnly: true, apply: func(b *beat) {
 		d := options
 		d.Events = []string{b.takePrevious()}
 		b.then(b.deliverAs(d))
@@ -58,18 +58,18 @@ func withPrevious(name string, p pace, options scenarios.Deliver) fault {
 func deliveryFaults() []fault {
 	faults := []fault{
 		clean, late,
-		sent("copies", ordinary, scenarios.Deliver{Copies: 2}),
-		sent("lose_ack", ordinary, scenarios.Deliver{LoseAck: true}),
-		sent("reverse", ordinary, scenarios.Deliver{Order: scenarios.Reverse}),
-		sent("shuffle", ordinary, scenarios.Deliver{Order: scenarios.Shuffle}),
+		sent("copies", Ordinary, scenarios.Deliver{Copies: 2}),
+		sent("lose_ack", Ordinary, scenarios.Deliver{LoseAck: true}),
+		sent("reverse", Ordinary, scenarios.Deliver{Order: scenarios.Reverse}),
+		sent("shuffle", Ordinary, scenarios.Deliver{Order: scenarios.Shuffle}),
 		replayed("replay", scenarios.Deliver{}),
 		replayed("new_id", scenarios.Deliver{NewID: true}),
-		withPrevious("batch", ordinary, scenarios.Deliver{Batch: true}),
-		{name: "batch across subjects", pace: occasional, apply: func(b *beat) {
+		withPrevious("batch", Ordinary, scenarios.Deliver{Batch: true}),
+		{name: "batch across subjects", aimedOnly: true, apply: func(b *beat) {
 			b.story.Repeat = 3
 			b.then(b.deliverAs(scenarios.Deliver{Batch: true}))
 		}},
-		{name: "drop", pace: occasional, apply: func(b *beat) { b.then(scenarios.Drop{Events: b.deliver().Events}) }},
+		{name: "drop", kind: Sweep, apply: func(b *beat) { b.then(scenarios.Drop{Events: b.deliver().Events}) }},
 		{name: "zero-decimal currency", needs: hasMoney, aimedOnly: true, apply: func(b *beat) {
 			b.story.Currency = "jpy"
 			clean.apply(b)
@@ -77,7 +77,9 @@ func deliveryFaults() []fault {
 	}
 	for _, variant := range scenarios.Variants() {
 		if variant.Real() {
-			faults = append(faults, sent(string(variant), ordinary, scenarios.Deliver{Variant: variant}))
+			f := sent(string(variant), Ordinary, scenarios.Deliver{Variant: variant})
+			f.aimedOnly = variant == scenarios.Large
+			faults = append(faults, f)
 		}
 	}
 	return faults
@@ -100,7 +102,11 @@ func untrueFaults() []fault {
 	}
 	for _, variant := range scenarios.Variants() {
 		if !variant.Real() {
-			faults = append(faults, ahead(string(variant), scenarios.Deliver{Variant: variant}))
+			f := ahead(string(variant), scenarios.Deliver{Variant: variant})
+			if variant == scenarios.Malformed {
+				f.kind = BadEvent
+			}
+			faults = append(faults, f)
 		}
 	}
 	return faults
@@ -118,8 +124,8 @@ func timeFaults() []fault {
 			b.change.SameTime = true
 			b.then(scenarios.Deliver{Events: []string{b.change.Label(), previous}})
 		}},
-		{name: "delay", pace: occasional, apply: func(b *beat) { b.then(scenarios.Wait{For: 3 * time.Hour}, b.deliver()) }},
-		{name: "replay days later", pace: occasional, apply: func(b *beat) {
+		{name: "delay", aimedOnly: true, apply: func(b *beat) { b.then(scenarios.Wait{For: 3 * time.Hour}, b.deliver()) }},
+		{name: "replay days later", aimedOnly: true, apply: func(b *beat) {
 			b.then(b.deliver(), settle, scenarios.Wait{For: 70 * time.Hour}, b.deliver())
 		}},
 	}
@@ -127,10 +133,10 @@ func timeFaults() []fault {
 
 func raceFaults() []fault {
 	return []fault{
-		sent("two at once", occasional, scenarios.Deliver{Copies: 2, Together: true}),
-		sent("eight at once", occasional, scenarios.Deliver{Copies: 8, Together: true}),
-		sent("stagger", occasional, scenarios.Deliver{Copies: 8, Stagger: true}),
-		withPrevious("races the change before", occasional, scenarios.Deliver{Together: true}),
+		sent("two at once", Race, scenarios.Deliver{Copies: 2, Together: true}),
+		sent("eight at once", Race, scenarios.Deliver{Copies: 8, Together: true}),
+		sent("stagger", Race, scenarios.Deliver{Copies: 8, Stagger: true}),
+		withPrevious("races the change before", Race, scenarios.Deliver{Together: true}),
 	}
 }
 

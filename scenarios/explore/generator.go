@@ -29,144 +29,148 @@ type Allowed struct {
 // A Combination is one thing to try: a change, the state it starts from, and
 // what befalls the news of it.
 type Combination struct {
-	State  scenarios.State `json:"state"`
-	Change string          `json:"change"`
-	Fault  string          `json:"fault"`
+	State  scenarios.State
+	Change string
+	Fault  string
 }
 
-// Covered says how far a combination has been explored.
-type Covered struct {
-	Combination
-	// Stories is how many of the generated stories hold it.
-	Stories int `json:"stories"`
-	// Unplayable means that every story built around it was refused.
-	Unplayable bool `json:"unplayable,omitempty"`
+// A Story is a generated scenario.
+type Story struct {
+	scenarios.Scenario
+	// Fault is the one that the story was built around.
+	Fault string
+	// Holds lists the story's combinations, each once.
+	Holds []Combination
 }
 
-// A Generator yields legal stories: first every delivery order of the short
-// ones, then longer ones aimed at the least covered combinations. The same
-// arguments give the same stories. It is not safe for concurrent use.
+// A Generator yields legal stories of each Kind. The seed fixes each kind's
+// stories, whichever kinds are asked for in between. It is not safe for concurrent use.
 type Generator struct {
 	subject  scenarios.Subject
-	random   *rand.Rand
 	playable func(scenarios.Scenario) bool
 	moves    []move
 	orders   []draft
-	decks    [paces]deck
+	decks    [kinds]deck
 	targets  []*target
 	byKey    map[Combination]*target
-	// proven holds the ordinary faults known to be playable, which may join any story.
-	proven []fault
-	made   int
+	// extras holds the playable faults that may join a story aimed at another.
+	extras []fault
 }
 
 // A target is a combination with the means to reach it.
 type target struct {
-	Covered
+	Combination
 	path  []move // the shortest story that ends in its change
 	fault fault
+	// usual marks the change that most of a receiver's work hangs on.
+	usual bool
+	// stories counts the stories of its fault's kind that hold it.
+	stories int
 }
 
 // New returns a generator for one subject. It yields only stories that
 // playable accepts; nil accepts all.
 func New(subject scenarios.Subject, seed uint64, allowed Allowed, playable func(scenarios.Scenario) bool) *Generator {
-	g := &Generator{
-		subject:  subject,
-		random:   rand.New(rand.NewPCG(seed, 0)),
-		playable: playable,
-		moves:    movesOf(subject),
-		orders:   shortOrders(subject),
-		byKey:    map[Combination]*target{},
+	g := &Generator{subject: subject, playable: playable, moves: movesOf(subject), orders: shortOrders(subject), byKey: map[Combination]*target{}}
+	for kind := range g.decks {
+		g.decks[kind] = deck{kind: Kind(kind), random: rand.New(rand.NewPCG(seed, uint64(kind)))}
 	}
-	faults := faultsFor(allowed)
-	for _, path := range shortestPaths(subject, g.moves) {
+	paths, faults := shortestPaths(subject, g.moves), faultsFor(allowed)
+	usual := slices.IndexFunc(paths, func(path []move) bool { return slices.Contains(usualVerbs, path[len(path)-1].change.Verb) })
+	for i, path := range paths {
 		truth, _ := follow(subject, path)
 		for _, f := range faults {
 			if f.fits(truth) {
-				t := &target{Covered: Covered{Combination: combination(truth, path[len(path)-1], f)}, path: path, fault: f}
-				g.targets, g.byKey[t.Combination] = append(g.targets, t), t
-				g.decks[f.pace].all = append(g.decks[f.pace].all, t)
+				g.admit(&target{Combination: combination(truth, path[len(path)-1], f), path: path, fault: f, usual: i == usual})
 			}
 		}
 	}
 	return g
 }
 
+// admit adds a target if its plainest story can be played.
+func (g *Generator) admit(t *target) {
+	d, f := &g.decks[t.fault.kind], t.fault
+	if !g.accepts(g.around(t, true, d.random)) {
+		return
+	}
+	g.targets, g.byKey[t.Combination], d.all = append(g.targets, t), t, append(d.all, t)
+	if f.kind == Ordinary && !f.aimedOnly && !slices.ContainsFunc(g.extras, func(extra fault) bool { return extra.name == f.name }) {
+		g.extras = append(g.extras, f)
+	}
+}
+
 func combination(after scenarios.Truth, m move, f fault) Combination {
 	return Combination{State: after.Upto(len(after.Log) - 1).Own().State, Change: m.name, Fault: f.name}
 }
 
-// Next returns another story. It reports false only if none is playable.
-func (g *Generator) Next() (scenarios.Scenario, bool) {
-	for len(g.orders) > 0 {
-		d := g.orders[0]
-		g.orders = g.orders[1:]
-		if s, ok := g.offer(d); ok {
-			return s, true
-		}
-	}
-	for _, p := range []pace{paceAt(g.made), ordinary, occasional, rare} {
-		for t := range g.decks[p].deal(g.random) {
-			if s, ok := g.aimAt(t); ok {
-				return s, true
-			}
-		}
-	}
-	return scenarios.Scenario{}, false
-}
-
-// Coverage lists every combination that the subject and Allowed admit.
-func (g *Generator) Coverage() []Covered {
-	coverage := make([]Covered, len(g.targets))
+// Combinations lists all that can be played, in the order of the lifecycle.
+func (g *Generator) Combinations() []Combination {
+	all := make([]Combination, len(g.targets))
 	for i, t := range g.targets {
-		coverage[i] = t.Covered
+		all[i] = t.Combination
 	}
-	return coverage
+	return all
 }
 
-// aimAt tries a few random stories around the target, and then the plainest.
-func (g *Generator) aimAt(t *target) (scenarios.Scenario, bool) {
-	const tries = 4
-	for try := 1; try <= tries; try++ {
-		if s, ok := g.offer(g.around(t, try == tries)); ok {
-			if t.fault.pace == ordinary && !t.fault.aimedOnly && !slices.ContainsFunc(g.proven, func(f fault) bool { return f.name == t.fault.name }) {
-				g.proven = append(g.proven, t.fault)
-			}
-			return s, true
+// Has reports whether there are stories of a kind. If so, they never run out.
+func (g *Generator) Has(kind Kind) bool { return len(g.decks[kind].all) > 0 }
+
+// Next returns another story of a kind that the generator has. Ordinary ones
+// begin with every delivery order of the short stories. All others are aimed
+// at the combinations that the fewest have held.
+func (g *Generator) Next(kind Kind) Story {
+	d := &g.decks[kind]
+	for kind == Ordinary && len(g.orders) > 0 {
+		order := g.orders[0]
+		if g.orders = g.orders[1:]; g.accepts(order) {
+			return g.issue(d, order, "order")
 		}
 	}
-	t.Unplayable = t.Stories == 0
-	return scenarios.Scenario{}, false
+	t := d.deal()
+	// The other kinds hold the receiver for as long as they last, so they get company only in later rounds.
+	const tries = 3
+	for try := 0; try < tries && (kind == Ordinary || d.round > 0) && !t.fault.alone; try++ {
+		if rich := g.around(t, false, d.random); g.accepts(rich) {
+			return g.issue(d, rich, t.Fault)
+		}
+	}
+	return g.issue(d, g.around(t, true, d.random), t.Fault)
 }
 
-func (g *Generator) offer(d draft) (scenarios.Scenario, bool) {
+func (g *Generator) accepts(d draft) bool {
 	s := d.scenario
-	s.Name, s.Subject = fmt.Sprintf("explore-%d", g.made+1), g.subject
-	if scenarios.Check(s) != nil || g.playable != nil && !g.playable(s) {
-		return s, false
-	}
-	g.made++
-	for i, key := range d.holds {
-		if t := g.byKey[key]; t != nil && !slices.Contains(d.holds[:i], key) {
-			t.Stories, t.Unplayable = t.Stories+1, false
+	s.Name, s.Subject = "draft", g.subject
+	return scenarios.Check(s) == nil && (g.playable == nil || g.playable(s))
+}
+
+func (g *Generator) issue(from *deck, d draft, aim string) Story {
+	from.dealt++
+	story := Story{Scenario: d.scenario, Fault: aim}
+	story.Name, story.Subject = fmt.Sprintf("%s-%d", from.kind, from.dealt), g.subject
+	for _, key := range d.holds {
+		if t := g.byKey[key]; t != nil && !slices.Contains(story.Holds, key) {
+			story.Holds = append(story.Holds, key)
+			if t.fault.kind == from.kind {
+				t.stories++
+			}
 		}
 	}
-	return s, true
+	return story
 }
 
 // around builds a story that holds the target. Unless it is to be plain, it
 // takes a random way there, goes on afterwards, and meets other faults.
-func (g *Generator) around(t *target, plain bool) draft {
+func (g *Generator) around(t *target, plain bool, random *rand.Rand) draft {
 	path, aim := t.path, len(t.path)-1
-	plain = plain || t.fault.alone
 	if !plain {
-		path = g.wayTo(t)
+		path = g.wayTo(t, random)
 		aim = len(path) - 1
-		more := g.random.IntN(3)
+		more := random.IntN(3)
 		if t.fault.name == late.name {
 			more = max(1, more) // News is late only if something overtakes it.
 		}
-		path = g.wander(path, more)
+		path = g.wander(path, more, random)
 	}
 	truth, _ := follow(g.subject, path)
 	faults := make([]fault, len(path))
@@ -174,20 +178,20 @@ func (g *Generator) around(t *target, plain bool) draft {
 		faults[i] = clean
 		if i == aim {
 			faults[i] = t.fault
-		} else if !plain && len(g.proven) > 0 && g.random.IntN(2) == 0 {
-			if f := pick(g.random, g.proven); f.fits(truth.Upto(i + 1)) {
+		} else if !plain && len(g.extras) > 0 && random.IntN(2) == 0 {
+			if f := pick(random, g.extras); f.fits(truth.Upto(i + 1)) {
 				faults[i] = f
 			}
 		}
 	}
-	return compose(truth, path, faults, g.random)
+	return compose(truth, path, faults, random)
 }
 
 // wayTo looks for a random path that ends as the target's own does.
-func (g *Generator) wayTo(t *target) []move {
+func (g *Generator) wayTo(t *target, random *rand.Rand) []move {
 	const tries = 6
 	for range tries {
-		path := append(g.wander(nil, len(t.path)-1+g.random.IntN(3)), t.path[len(t.path)-1])
+		path := append(g.wander(nil, len(t.path)-1+random.IntN(3), random), t.path[len(t.path)-1])
 		if truth, ok := follow(g.subject, path); ok && t.fault.fits(truth) && combination(truth, path[len(path)-1], t.fault) == t.Combination {
 			return path
 		}
@@ -196,13 +200,13 @@ func (g *Generator) wayTo(t *target) []move {
 }
 
 // wander adds up to n random legal moves to a path.
-func (g *Generator) wander(path []move, n int) []move {
+func (g *Generator) wander(path []move, n int, random *rand.Rand) []move {
 	for range n {
 		longer := extensions(g.subject, path, g.moves)
 		if len(longer) == 0 {
 			break
 		}
-		path = pick(g.random, longer)
+		path = pick(random, longer)
 	}
 	return path
 }

@@ -15,6 +15,9 @@ type move struct {
 // other is the label of the order's other attempt, or the customer's other subscription.
 const other = "other"
 
+// usualVerbs holds, for each subject, the change that most of a receiver's work hangs on.
+var usualVerbs = []scenarios.Verb{scenarios.Pay, scenarios.Activate, scenarios.Message, scenarios.MarkSent}
+
 func plainMoves(subject scenarios.Subject) []move {
 	var moves []move
 	for _, verb := range subject.Verbs() {

@@ -15,7 +15,7 @@ func Simpler(s scenarios.Scenario) []scenarios.Scenario {
 	for _, story := range slices.Concat(withoutChanges(s.Steps), editsOf(s.Steps, fewerSteps), editsOf(s.Steps, simplerOptions)) {
 		candidate := s
 		candidate.Steps = story
-		candidates = append(candidates, candidate)
+		candidates = append(candidates, withoutNeedlessLabels(candidate))
 	}
 	candidates = append(candidates, edited(s,
 		func(s *scenarios.Scenario) { s.Repeat = 0 },

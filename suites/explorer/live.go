@@ -1,0 +1,50 @@
+package explorer
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+)
+
+// live holds the figures of the status line. Within a turn they are
+// provisional, since the last reading can overturn a verdict.
+type live struct {
+	mu                       sync.Mutex
+	stories, failed, covered int
+	shown                    time.Time
+}
+
+func (l *live) settle(verdicts map[string]int, covered int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stories, l.failed, l.covered = 0, verdicts[string(reports.Fail)], covered
+	for _, n := range verdicts {
+		l.stories += n
+	}
+}
+
+// showStory counts a story that has ended.
+func (x *explorer) showStory(verdict reports.Verdict) {
+	const redraw = 100 * time.Millisecond
+	l := &x.live
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.stories++; verdict == reports.Fail {
+		l.failed++
+	}
+	if time.Since(l.shown) < redraw {
+		return
+	}
+	l.shown = time.Now()
+	status := "letting the last stories end"
+	if left := time.Until(x.deadline).Round(time.Second); left > 0 {
+		status = left.String() + " left"
+	}
+	status += fmt.Sprintf("  stories %d  failed %d", l.stories, l.failed)
+	if l.covered > 0 {
+		status += fmt.Sprintf("  combinations %d/%d", l.covered, len(x.combinations))
+	}
+	x.Progress.Status(status)
+}
