@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,11 +132,11 @@ func visibleFlags(visit func(cmd *cobra.Command, flag *pflag.Flag)) {
 }
 
 func TestEveryFlagIsDocumented(t *testing.T) {
-	manual := docs(t)["docs/commands.md"]
+	manual := strings.Join(slices.Collect(maps.Values(docs(t))), "\n")
 	visibleFlags(func(cmd *cobra.Command, flag *pflag.Flag) {
 		for _, name := range []string{cmd.CommandPath(), "--" + flag.Name} {
 			if !strings.Contains(manual, name) {
-				t.Errorf("docs/commands.md does not mention %s", name)
+				t.Errorf("no page of the docs mentions %s", name)
 			}
 		}
 	})

@@ -24,6 +24,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the scripts' expected output, and the schemas")
 
 func TestMain(m *testing.M) {
+	// The scripts mostly wait, so more of them run at once than there are processors. -parallel still overrides this.
+	_ = flag.Set("test.parallel", "6")
 	testscript.Main(m, map[string]func(){"hookvet": main, "careless": serveCarelessly})
 }
 

@@ -136,13 +136,23 @@ func (e *exam) readProbes() {
 			add(&e.Works, key, "read %s", strings.Join(e.valuesOf(key), ", "))
 		case failure != "":
 			e.broken(key, "%s", failure)
-		case !has(e.Works, "url"):
-			// Nothing reached the receiver, so the probe had nothing to show.
+		case e.history.End.Problem != "":
+			// Why the run stopped is also why the probe showed nothing.
 		case blind != "":
 			e.broken(key, "%s", blind)
-		case e.history.End.Problem == "":
+		default:
 			add(&e.Warnings, key, "no clean story of this flow makes it change")
 		}
+	}
+	cfg := e.plan.Config
+	const shared = "it uses no variable such as {{order}}. Unless a cookie tells subjects apart, scenarios run one at a time and some are skipped."
+	for _, effect := range cfg.Effects {
+		if !cfg.NeedsSubject(&effect.Value) {
+			add(&e.Warnings, "effects."+effect.Name, shared)
+		}
+	}
+	if cfg.State != nil && !cfg.NeedsSubject(cfg.State) {
+		add(&e.Warnings, history.StateKey, shared)
 	}
 }
 
