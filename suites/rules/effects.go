@@ -45,7 +45,7 @@ var noUnearnedEffect = rule{
 		if s := t.firstUnearned(); s != nil {
 			return found(reports.Fail, s.Record, t.causeOfUnearned(s.Record), "%s", s.detail)
 		}
-		if l := t.fulfilledUnderpaid(); l != nil {
+		if l := t.fulfilledUnderpaid(); l != nil && !t.contract.Unpriced {
 			truth := l.Outlook.Truth
 			return found(reports.Warn, l.Record, amountUnchecked, "an order of %d %s was fulfilled for a payment of %d %s",
 				truth.Amount, truth.Currency, truth.Own().Amount, truth.Own().Currency)
@@ -170,7 +170,9 @@ func (t *trace) unsettledAtFault(s surplus) bool {
 	return slices.ContainsFunc(t.disruptions, func(r *history.Record) bool {
 		fault := r.Fault
 		overlaps := r.Play == t.subject.Play.ID || r.At.After(first.Add(-fault.Lags))
-		return overlaps && fault.Began.Before(s.At) && fault.Began.Before(first.Add(fault.Lags))
+		// A call that was asked for only after the fault had ended was not caught by it.
+		asked := t.sent(r, func(*history.Attempt) bool { return true })
+		return overlaps && asked && fault.Began.Before(s.At) && fault.Began.Before(first.Add(fault.Lags))
 	})
 }
 

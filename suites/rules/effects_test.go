@@ -39,6 +39,7 @@ func TestNoDuplicateEffect(t *testing.T) {
 		{"an unsettled call repeated across a crash", paid(shop(outgoing)).fault(history.Crash, "").see("PAID", 2), reports.Warn, "unsettled"},
 		{"a settled call repeated across a crash", paid(shop(outgoing)).pause(time.Second).fault(history.Crash, "").see("PAID", 2), reports.Fail, "twice"},
 		{"a call repeated before the crash", paid(shop(outgoing)).see("PAID", 2).fault(history.Crash, ""), reports.Fail, "twice"},
+		{"a call first made after the crash", shop(outgoing).scenario().fault(history.Crash, "").pause(time.Millisecond).change("pay").send("pay").see("PAID", 2), reports.Fail, "twice"},
 		{"a row repeated across a crash", paid(shop()).fault(history.Crash, "").see("PAID", 2), reports.Fail, "twice"},
 		{"a second one that the scenario expects", paid(shop()).see("PAID", 2).settle(expectTickets(2)), reports.Pass, ""},
 		{"a race that never landed", paid(shop()).fault(history.Race, "never together").settle(), reports.Skipped, "never together"},
@@ -74,6 +75,9 @@ func TestNoUnearnedEffect(t *testing.T) {
 		{"a state not yet reached", shop().scenario().change("authorize").see("PAID", 0), reports.Fail, `became "PAID"`},
 		{"a level never due", shop(access).scenario().change("decline").see("FAILED", 1), reports.Fail, "granted"},
 		{"underpaid and fulfilled", shop().scenario().change("pay", amount(500)).see("PAID", 1), reports.Warn, "500"},
+		{"underpaid, with no price to compare", shop(func(c *history.Contract) { c.Unpriced = true }).scenario().change("pay", amount(500)).see("PAID", 1), reports.Pass, ""},
+		{"underpaid and turned down", shop().scenario().change("pay", amount(500)).see("FAILED", 0).settle(), reports.Pass, ""},
+		{"paid in full and turned down", shop().scenario().change("pay").see("FAILED", 0), reports.Fail, `became "FAILED"`},
 		{"underpaid and held", shop().scenario().change("pay", amount(500)).settle(), reports.Pass, ""},
 		{"one that the scenario forbids", paid(shop()).settle(expectTickets(0)), reports.Fail, "expects 0"},
 	})
@@ -93,7 +97,14 @@ func TestEachMessageHasItsOwnCount(t *testing.T) {
 		}
 	}
 	kind := func(name string) func(*history.Change) { return func(c *history.Change) { c.Type = name } }
+	byText := func() *story {
+		s := inbox()
+		s.run.Contract.Effects[0].ByText = true
+		return s
+	}
 	judgeCases(t, rules.NoLostEffect, []verdictCase{
+		{"a probe by text cannot find a voice message", byText().change("message", kind("audio")).read(counts(1, 0)).settle(), reports.Pass, ""},
+		{"but must find a text", byText().change("message").read(counts(1, 0)).settle(), reports.Fail, "message 2"},
 		{"both", inbox().change("message").read(counts(1, 1)).settle(), reports.Pass, ""},
 		{"the first twice does not make up for the second", inbox().change("message").read(counts(2, 0)).settle(), reports.Fail, "ticket of message 2"},
 		{"a reaction may be passed over", inbox().change("message", kind("reaction")).read(counts(1, 0)).settle(), reports.Pass, ""},

@@ -165,7 +165,8 @@ func (e Expectation) earned(g gauge) scenarios.Range {
 	})
 	if len(g.Types) == 0 && g.When == string(scenarios.Received) {
 		earned.Min = e.Outlook.Earned(scenarios.Received, func(tr scenarios.Transition) bool {
-			return (!g.PerMessage || tr.After.Index == g.message) && !slices.Contains(notices, tr.Type)
+			findable := !g.ByText || cmp.Or(tr.Type, scenarios.TextMessage) == scenarios.TextMessage
+			return (!g.PerMessage || tr.After.Index == g.message) && findable && !slices.Contains(notices, tr.Type)
 		}).Min
 	}
 	if g.PerSubject {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/scenarios"
 )
 
 // Judge gives the verdict of every rule on every scenario of a run.
@@ -161,7 +162,8 @@ func Missed(play *history.Play) *history.Skip {
 	for _, r := range records {
 		if r.Fault != nil && !landed[r.Fault.Kind] {
 			// A dependency that the receiver never calls is no case left untested.
-			return &history.Skip{Reason: r.Fault.Missed, Moot: r.Fault.Kind != history.Race && r.Fault.Kind != history.Crash}
+			unused := r.Fault.Kind != history.Race && r.Fault.Kind != history.Crash && r.Fault.Of != string(scenarios.Database)
+			return &history.Skip{Reason: r.Fault.Missed, Moot: unused}
 		}
 	}
 	return nil
@@ -170,7 +172,9 @@ func Missed(play *history.Play) *history.Skip {
 // apply gives the worst finding of a rule, and a result that points at its evidence.
 func (h *hearing) apply(r rule) (finding, reports.Result) {
 	blind, usable := h.sight(r)
-	if !usable {
+	if keys := probes(h.contract, r.reads); !usable && len(keys) > 0 {
+		return finding{verdict: reports.Skipped, key: keys[0], message: "no story that the provider can play to this endpoint moves " + keys[0]}, reports.Result{}
+	} else if !usable {
 		return finding{verdict: reports.Skipped, key: r.needs, message: "needs " + r.needs + " in the config"}, reports.Result{}
 	}
 	var verdict finding

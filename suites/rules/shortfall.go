@@ -31,7 +31,7 @@ var stateConverges = rule{
 	},
 	reads: stateProbe | levelEffects, needs: history.StateKey,
 	judge: func(t *trace) finding {
-		return worst(passed("the state ended where the provider's did"), t.shortfall(stateProbe|levelEffects, t.causeOfStaleState))
+		return worst(passed("the state ended where the provider's did"), t.shortfall(stateProbe|levelEffects, t.causeOfStaleState), t.levelUndone())
 	},
 }
 
@@ -85,7 +85,11 @@ var durableAck = rule{
 	},
 	reads: outcomes, needs: "effects",
 	judge: func(t *trace) finding {
-		return worst(passed("all that was acknowledged took effect"), t.shortfall(outcomes|amountFacts, t.causeOfUndurable))
+		verdict := worst(passed("all that was acknowledged took effect"), t.shortfall(outcomes|amountFacts, t.causeOfUndurable))
+		if l := t.wiped(); l != nil {
+			return worst(verdict, found(reports.Fail, l.Record, t.causeOfUndurable(l.Record), "a crash put the state back to %s while %s", quote(l.Reading.State), l.standing()))
+		}
+		return verdict
 	},
 }
 
@@ -114,6 +118,24 @@ func (t *trace) shortfall(kinds probeKind, why func(*history.Record) cause) find
 	return verdict
 }
 
+// levelUndone fails a while effect that was right at the story's end, and wrong at the last reading.
+func (t *trace) levelUndone() finding {
+	settled, last := t.settled(), t.looks[len(t.looks)-1]
+	if len(settled) == 0 {
+		return finding{}
+	}
+	end := settled[len(settled)-1]
+	if len(last.Outlook.Truth.Log) != len(end.Outlook.Truth.Log) || t.crashBetween(end.Record, last.Record) != nil {
+		return finding{}
+	}
+	for _, gap := range end.Gaps(last.Reading) {
+		if gap.kind == levelEffects && !gap.unread && t.Sees(gap.Key) && !slices.ContainsFunc(end.gaps, func(g Gap) bool { return g.Key == gap.Key }) {
+			return found(reports.Fail, last.Record, t.causeOfStaleState(last.Record), "%s; it changed after the story's end", gap.Detail)
+		}
+	}
+	return finding{}
+}
+
 // weigh decides whether a gap is a loss, or has another explanation.
 func (t *trace) weigh(c check, gap Gap, why func(*history.Record) cause) finding {
 	waited := c.Checkpoint.Waited.Round(100 * time.Millisecond).String()
@@ -124,6 +146,8 @@ func (t *trace) weigh(c check, gap Gap, why func(*history.Record) cause) finding
 		return undecided("state.values", "a state value that the config does not list", gap.Detail+", and state.values does not list "+quote(c.reading.State))
 	case witness == history.Throttled || t.throttled():
 		return undecided("timing.rate", "the receiver answered 429", gap.Detail+", but the receiver answered 429; lower timing.rate or timing.concurrency")
+	case witness == "" && (c.State != "" || len(c.Effects) > 0):
+		return found(reports.Fail, c.Record, why(c.Record), "%s, after %s of the fault during which the scenario expects it", gap.Detail, waited)
 	case witness == history.Stalled && t.mended(c, gap) != history.Revisited:
 		return found(reports.Fail, c.Record, stalled, "%s after %s, and since then the receiver acknowledges clean stories but completes none", gap.Detail, waited)
 	case witness != history.Through && witness != history.Stalled:

@@ -37,9 +37,13 @@ func (t *trace) misstep() *surplus {
 	}
 	var at place
 	var before *string
+	wiped := t.wiped()
 	for _, l := range t.looks {
 		value := l.Reading.State
-		if !l.read(history.StateKey) || !l.listed(value) || t.expectsState(value) {
+		if wiped != nil && l.Record == wiped.Record {
+			at = place{} // That is for durable-ack.
+		}
+		if !l.read(history.StateKey) || !l.listed(value) || t.expectsState(value) || l.setsAside(value) {
 			continue
 		}
 		path := l.Outlook.Path()
@@ -57,6 +61,34 @@ func (t *trace) misstep() *surplus {
 		return s
 	}
 	return nil
+}
+
+// wiped returns the first reading at which the state had fallen back to how
+// setup left it, or to no row, with a crash and no delivery to account for it.
+func (t *trace) wiped() *look {
+	var shown *look
+	for _, l := range t.looks {
+		switch value := l.Reading.State; {
+		case !l.read(history.StateKey):
+		case value != nil && !sameValue(value, l.Baseline.State):
+			shown = &l
+		case shown != nil:
+			crash := t.crashBetween(shown.Record, l.Record)
+			if crash != nil && !t.sent(l.Record, func(a *history.Attempt) bool { return a.Sent.After(crash.Began) }) {
+				return &l
+			}
+			shown = nil
+		}
+	}
+	return nil
+}
+
+// setsAside reports whether a value is one with which a receiver may turn down an underpaid order.
+func (e Expectation) setsAside(value *string) bool {
+	return e.Outlook.Truth.Underpaid() && e.Outlook.Truth.Own().Captured > 0 &&
+		slices.ContainsFunc([]scenarios.State{scenarios.Processing, scenarios.Failed, scenarios.Canceled}, func(s scenarios.State) bool {
+			return indexOf(e.Contract.States[string(s)], value) >= 0
+		})
 }
 
 func (e Expectation) earliest(path []scenarios.State, from place, value *string) (place, bool) {

@@ -25,6 +25,8 @@ func TestNoStateRegression(t *testing.T) {
 		{"any earlier value in a state that the config omits", paid(shop()).change("dispute").see("NEW", 1), reports.Pass, ""},
 		{"an old attempt cancels a paid order", paid(shop()).change("cancel", on("old")).see("CANCELED", 1), reports.Fail, "another payment"},
 		{"an old attempt fails before the order is paid", shop().scenario().change("decline", on("old")).see("FAILED", 0).change("pay").see("PAID", 1), reports.Pass, ""},
+		{"wiped by a crash, which is for durable-ack", paid(shop()).settle().fault(history.Crash, "").see("NEW", 0), reports.Pass, ""},
+		{"put back by a replay after a crash", paid(shop()).fault(history.Crash, "").send("pay", again).see("NEW", 1), reports.Fail, "went back"},
 		{"no state in the config", paid(shop(func(c *history.Contract) { c.States = nil })), reports.Skipped, "needs state"},
 	})
 }
@@ -42,6 +44,7 @@ func TestStateConverges(t *testing.T) {
 		{"a state that the config omits", paid(shop()).change("dispute").see("CONTESTED", 1).settle(), reports.Pass, ""},
 		{"an underpaid order held back", shop().scenario().change("pay", amount(1)).settle(), reports.Pass, ""},
 		{"a level left on", paid(shop(access)).change("refund").see("REFUNDED", 1).settle(), reports.Fail, "should be 0"},
+		{"a level back on at the last reading", paid(shop(access)).change("refund").see("REFUNDED", 0).settle().see("REFUNDED", 1), reports.Fail, "after the story's end"},
 		{"a level turned off", paid(shop(access)).change("refund").see("REFUNDED", 0).settle(), reports.Pass, ""},
 		{"a state that the scenario expects", paid(shop()).settle(func(c *history.Checkpoint) { c.State = "refunded" }), reports.Fail, "REFUNDED"},
 	})

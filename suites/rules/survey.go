@@ -35,6 +35,7 @@ func NewSurvey(h *history.History) *Survey {
 		acked: map[string]bool{}, refused: map[string]bool{}, needed: map[string]bool{},
 	}
 	s.unsimulated, s.disruptions = h.Unsimulated, h.Disruptions
+	var trials []*trace
 	for _, play := range h.Plays {
 		switch play.Role {
 		case history.Control:
@@ -43,11 +44,12 @@ func NewSurvey(h *history.History) *Survey {
 			}
 		case history.Trial:
 			for _, subject := range play.Subjects {
-				s.readTrial(s.trace(subject))
+				trials = append(trials, s.trace(subject))
 			}
 		default:
 		}
 	}
+	s.readTrials(trials)
 	return s
 }
 
@@ -76,12 +78,26 @@ func (s *Survey) readControl(t *trace) {
 	}
 }
 
-func (s *Survey) readTrial(t *trace) {
-	for _, c := range t.settled() {
-		if slices.ContainsFunc(c.gaps, func(gap Gap) bool { return s.Sees(gap.Key) }) {
-			for _, kind := range t.subject.Play.Withheld {
-				s.needed[kind] = true
+// readTrials learns which types are needed. Where a story failed without several,
+// those that another story did without are cleared, unless that clears them all.
+func (s *Survey) readTrials(trials []*trace) {
+	spared := map[string]bool{}
+	var failed [][]string
+	for _, t := range trials {
+		short := func(c check) bool { return slices.ContainsFunc(c.gaps, func(gap Gap) bool { return s.Sees(gap.Key) }) }
+		switch settled, withheld := t.settled(), t.subject.Play.Withheld; {
+		case slices.ContainsFunc(settled, short):
+			failed = append(failed, withheld)
+		case len(settled) > 0:
+			for _, kind := range withheld {
+				spared[kind] = true
 			}
+		}
+	}
+	for _, withheld := range failed {
+		explained := slices.ContainsFunc(withheld, func(kind string) bool { return !spared[kind] })
+		for _, kind := range withheld {
+			s.needed[kind] = s.needed[kind] || !explained || !spared[kind]
 		}
 	}
 }
@@ -132,7 +148,7 @@ func (s *Survey) Blind(key string) string {
 		return gap.Detail
 	case short:
 		return fmt.Sprintf("%s showed nothing in a clean story: %s", key, gap.Detail)
-	case key == history.FactKey(history.EventTime):
+	case key == history.FactKey(history.EventTime), key == history.FactKey(history.PaidAmount):
 		return key + " showed nothing in a clean story"
 	}
 	return ""

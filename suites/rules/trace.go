@@ -96,6 +96,16 @@ func (t *trace) suffered(before *history.Record, kind history.FaultKind) bool {
 	return slices.ContainsFunc(t.subject.Records, began) || slices.ContainsFunc(t.subject.Play.Records, began)
 }
 
+// crashBetween returns a crash, in any play, that began between two records.
+func (t *trace) crashBetween(from, to *history.Record) *history.Fault {
+	for _, r := range t.disruptions {
+		if r.Fault.Kind == history.Crash && !r.Fault.Began.Before(from.At) && r.Fault.Began.Before(to.At) {
+			return r.Fault
+		}
+	}
+	return nil
+}
+
 // ran reports whether the play ran an action or a sweep.
 func (t *trace) ran(test func(*history.Action) bool) bool {
 	did := func(r *history.Record) bool { return r.Action != nil && test(r.Action) }
