@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"sync"
+	"time"
 
 	"github.com/hookvet/hookvet/internal/gate"
 	"github.com/hookvet/hookvet/reports/history"
@@ -30,6 +31,7 @@ type API struct {
 	ledger  *Ledger
 	handler http.Handler
 	holds   sync.Map // subject id to *gate.Closure
+	shown   sync.Map // subject id to time.Time
 }
 
 // NewAPI returns the API of the ledger's provider.
@@ -76,6 +78,12 @@ func (a *API) HoldNext(subject int) *gate.Closure {
 	return closure
 }
 
+// Shown is when a reply last told of the subject, counting from the first call of Shown for it.
+func (a *API) Shown(subject int) time.Time {
+	at, _ := a.shown.LoadOrStore(subject, time.Time{})
+	return at.(time.Time)
+}
+
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxAPIRequest))
 	if err != nil {
@@ -107,16 +115,22 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.OnWrite(r, body)
 		a.Gate.Wait(r.Context())
 	}
-	a.awaitHolds(r.Context(), asked+" "+reply.Body.String())
+	if !refused {
+		a.show(r.Context(), a.ledger.Named(asked+" "+reply.Body.String()))
+	}
 
 	maps.Copy(w.Header(), reply.Header())
 	w.WriteHeader(reply.Code)
 	_, _ = reply.Body.WriteTo(w)
 }
 
-func (a *API) awaitHolds(ctx context.Context, exchange string) {
+// show notes that a reply tells of some subjects, and waits while any of them is held.
+func (a *API) show(ctx context.Context, subjects []int) {
 	var held sync.WaitGroup
-	for _, subject := range a.ledger.Named(exchange) {
+	for _, subject := range subjects {
+		if _, followed := a.shown.Load(subject); followed {
+			a.shown.Store(subject, time.Now())
+		}
 		if closure, ok := a.holds.LoadAndDelete(subject); ok {
 			held.Go(func() { closure.(*gate.Closure).Wait(ctx) })
 		}

@@ -18,7 +18,7 @@ import (
 // cast makes the play's subjects, and runs their setup unless the story holds it.
 func (p *play) cast(ctx context.Context) error {
 	for index := range p.size {
-		pl, err := p.newPlayer(index)
+		pl, err := p.enrol(p.invent(p.random.Uint64()), index)
 		if err != nil {
 			return err
 		}
@@ -39,11 +39,16 @@ func (p *play) holdsSetup() bool {
 	return scenarios.Has(p.scenario.Steps, func(h scenarios.Hold) bool { return h.DuringSetup })
 }
 
-func (p *play) newPlayer(index int) (*player, error) {
-	subject := p.ledger.Invent(p.random.Uint64())
+// invent makes up a subject that suits the story.
+func (p *play) invent(seed uint64) *simulator.Subject {
+	subject := p.ledger.Invent(seed)
 	subject.Amount, subject.Currency = cmp.Or(p.scenario.Amount, subject.Amount), cmp.Or(p.scenario.Currency, subject.Currency)
 	subject.CreatedAt = subject.CreatedAt.Add(-p.headStart())
+	return subject
+}
 
+// enrol gives a subject its variables, and enters it in the ledger.
+func (p *play) enrol(subject *simulator.Subject, index int) (*player, error) {
 	vars := p.target.Session().Vars()
 	maps.Copy(vars, p.provider.IDs(subject, 0))
 	for name, field := range textVariables(subject) {

@@ -60,14 +60,15 @@ func (p *player) timeOf(ctx context.Context, change scenarios.Change) (time.Time
 		at = slices.MaxFunc([]time.Time{earliest, now}, time.Time.Compare)
 	}
 	// What the receiver saw unchanged at some moment cannot have changed before it.
-	if seen := p.seenAt.Load(); seen != nil && p.Traits.Tick > 0 && !at.After(*seen) {
+	seen := p.api.Shown(p.id)
+	if !p.backdates() && p.setUpAt.After(seen) {
+		seen = p.setUpAt
+	}
+	if p.Traits.Tick > 0 && !at.After(seen) {
 		at, p.inPresent = seen.Truncate(p.tick()).Add(p.tick()), true
 	}
 	return at, pause(ctx, time.Until(at))
 }
-
-// noteSeen notes that the receiver knows how the subject stands now.
-func (p *player) noteSeen() { p.seenAt.Store(new(time.Now())) }
 
 // leftToSweep reports whether a sweep should find a change, which it can by a
 // cursor only if the change carries real time.

@@ -26,6 +26,7 @@ func (p *Plan) readContract() (history.Contract, error) {
 		Subscribed: len(cfg.Events) > 0, Lookup: p.Traits.Lookup, Sweeps: cfg.Reconcile != nil,
 		Ack: cmp.Or(cfg.Timing.Ack, p.Traits.Timeout, defaultAck), Settle: cfg.Timing.Settle, Recover: cfg.Timing.Recover, Tick: p.Traits.Tick,
 	}
+	contract.Unpriced = !contract.Setup && !slices.Contains(cfg.Vars.Names(), "amount") && !slices.Contains(cfg.Vars.Names(), "currency")
 	if cfg.Reconcile != nil {
 		contract.Within = cfg.Reconcile.Within
 	}
@@ -58,7 +59,10 @@ func (p *Plan) readContract() (history.Contract, error) {
 func (p *Plan) readEffect(name string, from *config.Effect) (effect history.Effect, err error) {
 	effect = history.Effect{
 		Name: name, PerSubject: from.PerSubject(), Outgoing: from.Capture.IsSet(),
-		PerMessage: p.Traits.Subject == scenarios.Inbound && (p.Config.Uses(from, "message_id") || p.Config.Uses(from, "text")),
+	}
+	if p.Traits.Subject == scenarios.Inbound {
+		effect.ByText = p.Config.Uses(from, "text")
+		effect.PerMessage = effect.ByText || p.Config.Uses(from, "message_id")
 	}
 	// One reply to a burst names any one of its messages, so no single message is owed one.
 	if effect.PerMessage && effect.PerSubject {

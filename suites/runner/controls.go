@@ -172,7 +172,7 @@ func (e *Engine) explainSilence(first *play) error {
 	e.recorder.View(func(h *history.History) { survey = rules.NewSurvey(h) })
 	// This comes first, since the return page or a timer can move the probes with no webhook at all.
 	if err := first.players[0].refusal(); err != nil {
-		return fmt.Errorf("%w%s", err, e.lastWords())
+		return fmt.Errorf("%w%s%s", err, e.unsimulatedCall(), e.lastWords())
 	}
 	probes := survey.Probes()
 	if slices.ContainsFunc(probes, survey.Sees) {
@@ -189,7 +189,18 @@ func (e *Engine) explainSilence(first *play) error {
 	}
 	return errors.New("the receiver acknowledged a clean story, but no probe showed anything within " + e.contract.Settle.String() + ": " +
 		strings.Join(silences, "; ") + ". Check that the probes read where the receiver writes, that setup and payload let it find its order, " +
-		"and that timing.settle is long enough" + e.lastWords())
+		"and that timing.settle is long enough" + e.unsimulatedCall() + e.lastWords())
+}
+
+// unsimulatedCall names the first call that the simulator could not answer, which may be all that is wrong.
+func (e *Engine) unsimulatedCall() (text string) {
+	e.recorder.View(func(h *history.History) {
+		if len(h.Unsimulated) > 0 {
+			call := h.Unsimulated[0].Call
+			text = fmt.Sprintf(". The receiver had called %s %.200s, which hookvet does not simulate", call.Method, call.Path)
+		}
+	})
+	return text
 }
 
 // lastWords quotes the end of the log of an app that hookvet owns, which its user sees nowhere else.
@@ -219,9 +230,12 @@ func (e *Engine) tryWithoutRefusedTypes(ctx context.Context, controls []*play) {
 	}
 	var trials []*play
 	for _, control := range controls {
-		if len(control.pending()) > 0 {
+		own := slices.DeleteFunc(slices.Clone(refused), func(kind string) bool {
+			return !slices.ContainsFunc(control.pending(), func(d *delivery) bool { return d.parcels[0].Type == kind })
+		})
+		if len(own) > 0 {
 			trial := e.newPlay(control.scenario, history.Trial, 0)
-			trial.withheld = refused
+			trial.withheld = own
 			trials = append(trials, trial)
 		}
 	}

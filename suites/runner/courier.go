@@ -45,6 +45,8 @@ type courier struct {
 	flying  atomic.Int64
 	// departed is when the latest request left, in Unix nanoseconds.
 	departed atomic.Int64
+	// refusals counts the attempts that were not acknowledged.
+	refusals atomic.Int64
 
 	lock sync.Mutex
 	// unacknowledged holds the deliveries that await a retry, and inFlight those being retried.
@@ -121,23 +123,35 @@ func (p *play) retry(ctx context.Context, deliveries []*delivery) {
 		}
 	}
 	for _, r := range routes {
-		p.fly(func() {
-			for _, d := range r {
-				p.send(ctx, d)
-			}
-		})
+		p.fly(func() { p.sendInOrder(ctx, r, func(*delivery) {}) })
+	}
+}
+
+// sendInOrder tries each delivery in turn, and calls tried after each. Once one
+// has gone unanswered the rest go at once, or each would wait out a timeout of its own.
+func (p *play) sendInOrder(ctx context.Context, r route, tried func(*delivery)) {
+	var rest sync.WaitGroup
+	defer rest.Wait()
+	hangs := false
+	for _, d := range r {
+		if hangs {
+			rest.Go(func() { p.send(ctx, d) })
+			continue
+		}
+		hangs = p.send(ctx, d).TimedOut
+		tried(d)
 	}
 }
 
 // send makes one attempt, and waits for its end.
-func (p *play) send(ctx context.Context, d *delivery) {
+func (p *play) send(ctx context.Context, d *delivery) simulator.Reply {
 	if p.pace.Wait(ctx) != nil {
-		return
+		return simulator.Reply{}
 	}
 	// During a fault the slots may all be stuck on it, and what waited for one would miss it.
 	if !p.disrupted.Load() {
 		if acquire(ctx, p.sending) != nil {
-			return
+			return simulator.Reply{}
 		}
 		defer release(p.sending)
 	}
@@ -145,7 +159,7 @@ func (p *play) send(ctx context.Context, d *delivery) {
 	shot := p.sender.Prepare(ctx, a.endpoint.URL, a.request)
 	shot.Fire()
 	p.departed.Store(time.Now().UnixNano())
-	a.await(ctx, shot, nil)
+	return a.await(ctx, shot, nil)
 }
 
 // An attempt is one try of a delivery, sealed and addressed.
@@ -234,13 +248,9 @@ func (a *attempt) await(ctx context.Context, shot *simulator.Shot, answered func
 	if ctx.Err() != nil {
 		return reply
 	}
-	if reply.Status != 0 {
-		a.endpoint.warm.Store(true)
-	}
-	for _, parcel := range d.parcels {
-		if reply.Acked && d.how.Forge == "" {
-			a.ledger.Acknowledge(parcel.ID)
-		}
+	a.noteReply(reply)
+	if !reply.Acked {
+		a.refusals.Add(1)
 	}
 	excused := a.recordReply(reply, hangsUp)
 
@@ -258,6 +268,18 @@ func (a *attempt) await(ctx context.Context, shot *simulator.Shot, answered func
 		a.unacknowledged = append(a.unacknowledged, d)
 	}
 	return reply
+}
+
+// noteReply tells the endpoint and the ledger what became of the attempt.
+func (a *attempt) noteReply(reply simulator.Reply) {
+	if reply.Status != 0 {
+		a.endpoint.warm.Store(true)
+	}
+	for _, parcel := range a.delivery.parcels {
+		if reply.Acked && a.delivery.how.Forge == "" {
+			a.ledger.Acknowledge(parcel.ID)
+		}
+	}
 }
 
 // recordReply records the attempt for each subject in it, and reports whether its refusal would be excused.

@@ -25,12 +25,20 @@ func (p *play) crashStep(ctx context.Context, crash scenarios.Crash) error {
 		p.crash = &crash
 		return nil
 	}
-	// What has settled must be given the time to be noted, or its repeat would be excused.
-	if len(p.blocks) == 0 && p.settled && slices.ContainsFunc(p.contract.Effects, func(e history.Effect) bool { return e.Outgoing }) {
+	p.letCallsSettle(ctx)
+	began := time.Now()
+	err := p.comeBack(ctx, crash, began, "", p.kill(ctx, crash))
+	p.look(ctx) // A replay would bring back what the crash took.
+	return err
+}
+
+// letCallsSettle gives the receiver the time to note the outgoing calls that
+// have settled. Their repeat across the coming fault would otherwise be excused.
+func (p *play) letCallsSettle(ctx context.Context) {
+	if len(p.blocks) == 0 && p.settled && slices.ContainsFunc(p.players, (*player).moved) &&
+		slices.ContainsFunc(p.contract.Effects, func(e history.Effect) bool { return e.Outgoing }) {
 		p.watchFor(ctx, p.lag.several())
 	}
-	began := time.Now()
-	return p.comeBack(ctx, crash, began, "", p.kill(ctx, crash))
 }
 
 func (p *play) kill(ctx context.Context, crash scenarios.Crash) error {

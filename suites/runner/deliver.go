@@ -132,6 +132,7 @@ func (p *play) route(parcels []parcel, step scenarios.Deliver) route {
 	}
 	p.settled = false
 	for _, d := range r {
+		p.demand = scenarios.Expect{}
 		for _, parcel := range d.parcels {
 			p.suspicious = p.suspicious || parcel.repeat || parcel.late || parcel.news == nil || p.afterSweep || step.LoseAck || step.Together || step.Batch
 			p.troubled = p.troubled || parcel.late && !parcel.repeat
@@ -240,13 +241,12 @@ func (p *play) dispatch(ctx context.Context, routes []route) error {
 	for _, r := range routes {
 		p.fly(func() {
 			r.owner().noteSending()
-			for _, d := range r {
-				p.send(ctx, d)
+			p.sendInOrder(ctx, r, func(d *delivery) {
 				// Reading after each suspicious event catches a regression that the next one heals.
 				if reads && (suspicious || d == r[len(r)-1]) && !d.how.Batch {
 					r.owner().read(ctx)
 				}
-			}
+			})
 		})
 	}
 	p.land(ctx)

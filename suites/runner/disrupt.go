@@ -13,6 +13,7 @@ import (
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/suites/rules"
 	"github.com/hookvet/hookvet/suites/target"
+	"github.com/hookvet/hookvet/suites/target/config"
 )
 
 // A block is an outage, slowdown or hold that is in force around some steps.
@@ -26,7 +27,8 @@ type block struct {
 
 // disrupt plays an outage, slow or hold step.
 func (p *play) disrupt(ctx context.Context, step scenarios.Step) error {
-	began := time.Now()
+	p.letCallsSettle(ctx)
+	began, refusals := time.Now(), p.refusals.Load()
 	p.disrupted.Store(true)
 	p.afflicted.Store(p)
 	defer func() { p.disrupted.Store(len(p.blocks) > 0) }()
@@ -44,6 +46,8 @@ func (p *play) disrupt(ctx context.Context, step scenarios.Step) error {
 	fault := &history.Fault{Kind: b.kind, Of: string(b.of), Began: began.UTC(), Lags: p.lag.several()}
 	if !closed(b.Met) {
 		fault.Missed = fmt.Sprintf("the receiver made no call to the %s meanwhile", b.of)
+	} else if b.kind == history.Outage && b.of == scenarios.Database && p.refusals.Load() == refusals && p.workedOn(ctx) {
+		fault.Missed = "the receiver did all its work while its database should have been cut; check outage.cut"
 	}
 	// What was cut is restored even if the run is being stopped.
 	if restoreErr := b.End(context.WithoutCancel(ctx)); restoreErr != nil {
@@ -55,6 +59,22 @@ func (p *play) disrupt(ctx context.Context, step scenarios.Step) error {
 	// What was held has yet to be written, perhaps over something newer.
 	p.suspicious = p.suspicious || b.kind == history.Hold && fault.Missed == ""
 	return cmp.Or(err, p.failure())
+}
+
+// workedOn reports whether every subject has caught up in the midst of an outage.
+// That is the only sign of a cut action that cuts nothing.
+func (p *play) workedOn(ctx context.Context) bool {
+	if p.Config.HasService(config.Postgres) || p.flying.Load() > 0 {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, p.lag.several())
+	defer cancel()
+	return !slices.ContainsFunc(p.players, func(pl *player) bool {
+		reading := pl.probe(ctx) // It stays off the record: in a real outage it means nothing.
+		pl.mu.Lock()
+		defer pl.mu.Unlock()
+		return ctx.Err() != nil || len(rules.Moved(&p.contract, pl.latest, reading)) == 0 || len(pl.gapsIn(reading, newsList.told, scenarios.Expect{})) > 0
+	})
 }
 
 func (p *play) begin(ctx context.Context, step scenarios.Step) (*block, error) {
@@ -162,12 +182,18 @@ func (p *play) land(ctx context.Context) {
 	p.departed.Store(0)
 }
 
-// linger gives the receiver several lags, once, to run into each block in force.
+// linger gives the receiver the time, once, to run into each block in force.
 func (p *play) linger(ctx context.Context) {
 	for _, b := range p.blocks {
 		if !b.awaited {
 			b.awaited = true
 			p.poll(ctx, p.players, time.Now().Add(p.lag.several()), func(*player) bool { return closed(b.Met) })
+			if b.kind != history.Hold && !p.blinded() && !closed(b.Met) {
+				// A worker on a timer can be much later than the controls happened to find it.
+				p.poll(ctx, p.players, time.Now().Add(p.contract.Settle), func(pl *player) bool {
+					return closed(b.Met) || !pl.behind(newsList.told, scenarios.Expect{})
+				})
+			}
 		}
 	}
 }

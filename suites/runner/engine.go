@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -67,6 +68,8 @@ type Engine struct {
 
 	lag       lag
 	witnesses witnesses
+	// idleRest, if longer than longestPause, is the time between two readings of a subject that is only watched.
+	idleRest time.Duration
 	// surveyed is nil until the controls have been played.
 	surveyed atomic.Pointer[rules.Survey]
 	// untouched is a subject to which nothing happens. shared is set if its readings move all the same.
@@ -80,6 +83,10 @@ type Engine struct {
 	afflicted atomic.Pointer[play]
 	// lastMove is when any subject's reading last moved, in Unix nanoseconds.
 	lastMove atomic.Int64
+
+	// loaded is set once a load has begun. chatter counts what has been recorded since that names no judged subject.
+	loaded  atomic.Bool
+	chatter struct{ lines, calls, unsimulated atomic.Int64 }
 
 	plays, deliveries atomic.Int64
 	players           sync.Map // ledger id to *player
@@ -146,8 +153,11 @@ func (e *Engine) connect(ctx context.Context) error {
 		API: e.api, APIListener: listener, Hosts: e.Traits.Hosts, Vars: e.Config.RunVariables(map[string]string{"api_url": apiURL}),
 		Progress: e.progress.Status, Hide: e.recorder.Hide,
 		OnLog: func(process, line string) {
-			e.recorder.Add(&history.Record{Log: &history.Log{Process: process, Line: line}})
+			if e.hasRoom(&e.chatter.lines) || e.namesJudged(line) {
+				e.recorder.Add(&history.Record{Log: &history.Log{Process: process, Line: line}})
+			}
 		},
+		Ignore: e.onlyUnjudged,
 		OnRefusedHost: func(host string) {
 			e.recordCall(history.Call{Method: "CONNECT", Path: host, Status: 403, Unsimulated: true}, nil)
 		},
@@ -162,12 +172,16 @@ func (e *Engine) connect(ctx context.Context) error {
 		}
 		e.endpoints = append(e.endpoints, &endpoint{URL: parsed})
 	}
-	e.sender = &simulator.Sender{
-		Traits: e.Traits, Dialer: e.Config.Guard().Dialer(), Header: e.target.Header(),
+	e.sender = e.newSender(false)
+	return nil
+}
+
+func (e *Engine) newSender(keepAlive bool) *simulator.Sender {
+	return &simulator.Sender{
+		Traits: e.Traits, Dialer: e.Config.Guard().Dialer(), Header: e.target.Header(), KeepAlive: keepAlive,
 		// An answer that misses the budget is still waited for: it is slow, not refused.
 		Timeout: e.contract.Ack + e.contract.Settle,
 	}
-	return nil
 }
 
 func (e *Engine) describeRun(options Options) *history.Run {
@@ -195,7 +209,11 @@ func (e *Engine) recordCall(call history.Call, subjects []int) {
 			recorded = true
 		}
 	}
-	if !recorded {
+	kept := &e.chatter.calls
+	if call.Unsimulated {
+		kept = &e.chatter.unsimulated
+	}
+	if !recorded && e.hasRoom(kept) {
 		e.recorder.Add(&history.Record{Call: &call})
 	}
 }

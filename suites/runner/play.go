@@ -17,6 +17,7 @@ import (
 
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/target/action"
 )
 
 // triesOfARace is how many subjects play a race or a timed crash that names no repeat.
@@ -32,6 +33,8 @@ type play struct {
 	size  int
 	// alone says that nothing else is played meanwhile.
 	alone bool
+	// unrecorded marks the play of a load's subjects that are not judged.
+	unrecorded bool
 	// withheld lists event types that a trial keeps back. A brief trial waits only several lags.
 	withheld []string
 	brief    bool
@@ -58,6 +61,8 @@ type play struct {
 	troubled bool
 	// settled is set from a settle until the next delivery; afterSweep, from a sweep on.
 	settled, afterSweep bool
+	// demand is the last expect step's, if the receiver has been given nothing new since.
+	demand scenarios.Expect
 	// needsReturn marks a control in which the webhooks alone showed nothing.
 	needsReturn bool
 	// inSetup marks a play that holds its setup; finished, one that takes no more records.
@@ -84,8 +89,9 @@ func (e *Engine) newPlay(s scenarios.Scenario, role history.Role, round int) *pl
 }
 
 func (p *play) record(r *history.Record) {
-	r.Play = p.id
-	p.recorder.Add(r)
+	if r.Play = p.id; !p.unrecorded {
+		p.recorder.Add(r)
+	}
 }
 
 // prepare begins the play and sets its subjects up, once.
@@ -112,6 +118,11 @@ func (p *play) perform(ctx context.Context) error {
 	if err == nil {
 		err = p.tell(ctx)
 	}
+	return p.finish(ctx, err)
+}
+
+// finish records how the play went, unless the run was stopped.
+func (p *play) finish(ctx context.Context, err error) error {
 	p.flights.Wait()
 	p.afflicted.CompareAndSwap(p, nil)
 	if ctx.Err() != nil {
@@ -134,7 +145,7 @@ func (p *play) perform(ctx context.Context) error {
 // tell plays the story's steps, and then its ending.
 func (p *play) tell(ctx context.Context) error {
 	if p.shared && p.needsSeveralSubjects() {
-		return skipped{&history.Skip{Key: "effects", Reason: "needs probes that tell subjects apart"}}
+		return skipped{needsSeparateProbes}
 	}
 	if !p.holdsSetup() {
 		if err := p.each(func(pl *player) error { return pl.takeBaseline(ctx) }); err != nil {
@@ -147,10 +158,11 @@ func (p *play) tell(ctx context.Context) error {
 	return cmp.Or(p.end(ctx), p.failure())
 }
 
+var needsSeparateProbes = &history.Skip{Key: "effects", Reason: "needs probes that tell subjects apart"}
+
 func (p *play) needsSeveralSubjects() bool {
 	s := p.scenario
-	return s.Repeat > 1 && !hasRace(s.Steps) || p.holdsSetup() ||
-		scenarios.Has(s.Steps, func(d scenarios.Deliver) bool { return d.Variant == scenarios.Foreign })
+	return s.Repeat > 1 && !hasRace(s.Steps) || p.holdsSetup() || scenarios.Has(s.Steps, isForeign)
 }
 
 func (p *play) steps(ctx context.Context, steps []scenarios.Step) error {
@@ -184,7 +196,7 @@ func (p *play) step(ctx context.Context, step scenarios.Step) error {
 		p.settle(ctx, scenarios.Expect{})
 		return nil
 	case scenarios.Expect:
-		p.settle(ctx, step)
+		p.expect(ctx, step)
 		return nil
 	case scenarios.Wait:
 		return p.wait(ctx, step)
@@ -195,6 +207,7 @@ func (p *play) step(ctx context.Context, step scenarios.Step) error {
 	p.watchIfSuspicious(ctx)
 	switch step := step.(type) {
 	case scenarios.Change:
+		p.demand = scenarios.Expect{}
 		return p.each(func(pl *player) error { return pl.change(ctx, step) })
 	case scenarios.Deliver:
 		return p.deliver(ctx, step)
@@ -231,6 +244,9 @@ func (p *play) end(ctx context.Context) error {
 			break
 		}
 	}
+	if p.crash != nil && ctx.Err() == nil {
+		return skipped{moot("the endpoint is sent no event that the crash could strike")}
+	}
 	return context.Cause(ctx)
 }
 
@@ -248,9 +264,12 @@ func (p *play) do(ctx context.Context, step scenarios.Do) error {
 	if p.role == history.Control {
 		p.tryWithoutReturn(ctx)
 	}
+	p.demand = scenarios.Expect{}
 	for _, pl := range p.players {
 		p.fly(func() {
-			if err := pl.run(ctx, step.Action, nil); err != nil {
+			err := pl.run(ctx, step.Action, nil)
+			// The controls have shown that the return page works. It may well turn away a visitor who is early, or back again.
+			if _, answered := errors.AsType[*action.StatusError](err); err != nil && (!answered || p.role != "" || step.Action != scenarios.BrowserReturnAction) {
 				p.fail(err)
 			}
 		})
@@ -278,11 +297,11 @@ func (p *player) run(ctx context.Context, name string, extra map[string]string) 
 }
 
 func actionRecord(name string, began time.Time, err error) *history.Action {
-	action := &history.Action{Name: name, Took: time.Since(began)}
+	ran := &history.Action{Name: name, Took: time.Since(began)}
 	if err != nil {
-		action.Error = err.Error()
+		ran.Error = err.Error()
 	}
-	return action
+	return ran
 }
 
 // age makes the receiver's rows older, if the config says how.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
@@ -25,9 +24,7 @@ type player struct {
 	setUpAt   time.Time
 	// waited is the provider time that has passed since the last change.
 	waited time.Duration
-	// seenAt is when the receiver last asked about the subject, or stamped its row.
-	// inPresent is set once that has put an end to backdating.
-	seenAt    atomic.Pointer[time.Time]
+	// inPresent is set once a lookup by the receiver has put an end to backdating.
 	inPresent bool
 
 	// reading keeps the subject's readings in order.

@@ -45,6 +45,7 @@ func (p *player) startFrom(baseline *history.Reading) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.baseline, p.latest = baseline, baseline
+	p.api.Shown(p.id) // From now on, a lookup dates the subject's next change.
 	p.recordReading()
 }
 
@@ -150,16 +151,16 @@ func (p *player) probeEffect(ctx context.Context, effect history.Effect, from *c
 	if reading.Effects == nil {
 		reading.Effects = map[string]float64{}
 	}
-	messages := 1
+	messages := 0
 	for step := range scenarios.Walk(p.scenario.Steps) {
 		if _, ok := step.(scenarios.Change); ok && effect.PerMessage {
 			messages++
 		}
 	}
-	for message := range max(messages-1, 1) {
+	subject := p.ledger.Story(p.id).Subject
+	for message := range max(messages, 1) {
 		var about map[string]string
 		if message > 0 {
-			subject := p.ledger.Story(p.id).Subject
 			about = p.provider.IDs(subject, message)
 			about["text"] = subject.Text(message)
 		}
@@ -169,8 +170,21 @@ func (p *player) probeEffect(ctx context.Context, effect history.Effect, from *c
 		}
 		reading.Effects[effect.Gauge(message)] = count
 	}
+	if !effect.PerMessage || effect.ByText || !scenarios.Has(p.scenario.Steps, isForeign) {
+		return nil
+	}
+	// Another number's message has an id of its own, which the probe must be given to see it booked.
+	for message := range messages + 1 {
+		count, err := p.count(ctx, from, p.provider.IDs(subject.Twin(), message))
+		if err != nil {
+			return err
+		}
+		reading.Effects[effect.Name] += count
+	}
 	return nil
 }
+
+func isForeign(d scenarios.Deliver) bool { return d.Variant == scenarios.Foreign }
 
 func (p *player) count(ctx context.Context, effect *config.Effect, about map[string]string) (float64, error) {
 	if effect.Capture.IsSet() {

@@ -101,7 +101,7 @@ func (p *play) race(ctx context.Context, steps []scenarios.Step) error {
 			actions = append(actions, step.Action)
 		}
 	}
-	p.suspicious = true
+	p.suspicious, p.demand = true, scenarios.Expect{}
 	if scenarios.Has[scenarios.Reconcile](steps) {
 		p.fly(func() { p.raceSweep(ctx, lanes, actions) })
 	} else {

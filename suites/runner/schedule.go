@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
@@ -279,7 +280,8 @@ func (e *Engine) takeLastReading(ctx context.Context) error {
 		_ = pause(ctx, e.lag.several())
 	}
 	e.revisit(ctx)
-	e.readAll(ctx, e.watchedPlayers())
+	// A probe that fails once here must not undo the verdict of a whole story.
+	pollAll(ctx, []*play{{Engine: e, finished: true}}, e.watchedPlayers(), time.Now().Add(e.lag.several()), (*player).readable)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.watched = nil

@@ -33,7 +33,7 @@ type Search struct {
 // Search hands the engine to a search, until its Conclude.
 func (e *Engine) Search() *Search {
 	s := &Search{engine: e, progress: e.progress}
-	e.progress, e.witnesses.spacing = silence{}, searchSpacing
+	e.progress, e.witnesses.spacing, e.idleRest = silence{}, searchSpacing, leastWatch
 	e.recorder.Withhold()
 	return s
 }

@@ -25,6 +25,7 @@ func (p *play) reconcile(ctx context.Context) error {
 	if !p.contract.Sweeps {
 		return nil
 	}
+	p.demand = scenarios.Expect{}
 	if p.sweepers != nil {
 		p.sweepers.join(ctx, p)
 	} else {
@@ -120,7 +121,11 @@ func (e *Engine) sweepUntil(ctx context.Context, plays []*play, behind []*player
 			again, ages = inParallel(cap(e.probing), behind, func(p *player) error { return p.age(ctx, sweepAge) }) == nil, false
 		}
 	}
-	pollAll(ctx, plays, behind, deadline, done)
+	// A sweep may pass over what is only seconds old, and a real one would come round again.
+	if behind = pollAll(ctx, plays, behind, deadline, done); len(behind) > 0 && e.Config.Reconcile.IsSet() {
+		_ = e.triggerSweep(ctx, plays, behind) // The history has the error.
+		pollAll(ctx, plays, behind, time.Now().Add(e.lag.several()), done)
+	}
 }
 
 // triggerSweep starts the sweep, if the config has an action for it, and records that for each play.
@@ -162,8 +167,8 @@ func (e *Engine) giveSecondChance(ctx context.Context, sweepsFollow bool) {
 	e.progress.Status("sweeping for what went missing")
 	// A play of its own keeps the ended ones from retrying what they had given up.
 	idle := []*play{{Engine: e, finished: true}}
-	e.sweepUntil(ctx, idle, short, e.contract.Settle, func(p *player) bool { return len(p.gaps(newsList.told, p.standingDemand())) == 0 })
+	e.sweepUntil(ctx, idle, short, e.contract.Settle, func(p *player) bool { return len(p.gaps(newsList.told, p.demand)) == 0 })
 	for _, p := range short {
-		p.checkpoint(history.Checkpoint{Kind: history.Swept, Effects: p.standingDemand().Effects, State: string(p.standingDemand().State)})
+		p.checkpoint(history.Checkpoint{Kind: history.Swept, Effects: p.demand.Effects, State: string(p.demand.State)})
 	}
 }

@@ -28,9 +28,7 @@ func pollAll(ctx context.Context, plays []*play, players []*player, deadline tim
 		for _, p := range plays {
 			p.retry(ctx, p.due())
 		}
-		if !plays[0].blinded() {
-			plays[0].readAll(ctx, waiting)
-		}
+		plays[0].lookAt(ctx, waiting)
 		if waiting = slices.DeleteFunc(waiting, done); len(waiting) == 0 || began.After(deadline) {
 			return waiting
 		}
@@ -42,9 +40,17 @@ func pollAll(ctx context.Context, plays []*play, players []*player, deadline tim
 }
 
 // look takes one reading of every subject.
-func (p *play) look(ctx context.Context) {
+func (p *play) look(ctx context.Context) { p.lookAt(ctx, p.players) }
+
+func (p *play) lookAt(ctx context.Context, players []*player) {
+	if len(p.blocks) > 0 {
+		// A probe may be stuck behind the very request that the fault holds.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, p.lag.several())
+		defer cancel()
+	}
 	if !p.blinded() {
-		p.readAll(ctx, p.players)
+		p.readAll(ctx, players)
 	}
 }
 
@@ -55,7 +61,7 @@ func (p *play) watchFor(ctx context.Context, d time.Duration) {
 
 // watchUntil reads at a steady pace until a deadline or a signal, and once more then.
 func (p *play) watchUntil(ctx context.Context, deadline time.Time, signal <-chan struct{}) {
-	for rest, over := longestPause, false; !over; {
+	for rest, over := max(longestPause, p.idleRest), false; !over; {
 		timer := time.NewTimer(min(rest, time.Until(deadline)))
 		select {
 		case <-timer.C:
@@ -67,7 +73,7 @@ func (p *play) watchUntil(ctx context.Context, deadline time.Time, signal <-chan
 		over = !began.Before(deadline) || closed(signal) || ctx.Err() != nil
 		p.retry(ctx, p.due())
 		p.look(ctx)
-		rest = max(longestPause, time.Since(began))
+		rest = max(longestPause, p.idleRest, time.Since(began))
 	}
 }
 
@@ -153,25 +159,30 @@ func (p *play) conclude(ctx context.Context) {
 		p.measureLag()
 		return
 	}
-	p.insist(ctx, p.standingDemand(), true)
+	p.insist(ctx, p.demand, true)
 }
 
-// standingDemand is the last expect step's demand, if no change came after it.
-func (p *play) standingDemand() (demand scenarios.Expect) {
-	for step := range scenarios.Walk(p.scenario.Steps) {
-		switch step := step.(type) {
-		case scenarios.Expect:
-			demand = step
-		case scenarios.Change, scenarios.Deliver, scenarios.Do, scenarios.Reconcile:
-			demand = scenarios.Expect{}
-		}
+// expect plays an expect step. Its demand stands until the receiver is given something new.
+func (p *play) expect(ctx context.Context, demand scenarios.Expect) {
+	if len(p.blocks) == 0 {
+		p.demand = demand
+		p.settle(ctx, demand)
+		return
 	}
-	return demand
+	// During a fault nothing else is owed, and no clean story could bear witness.
+	began, nothing := time.Now(), func(newsList) int { return 0 }
+	p.watchFor(ctx, p.lag.several())
+	p.poll(ctx, p.players, began.Add(p.contract.Settle), func(pl *player) bool { return !pl.behind(nothing, demand) })
+	p.readAll(ctx, p.players)
+	for _, pl := range p.players {
+		pl.record(&history.Record{Checkpoint: &history.Checkpoint{Kind: history.Settled, Waited: time.Since(began), Effects: demand.Effects, State: string(demand.State)}})
+	}
 }
 
 // insist waits for what is owed, and records a checkpoint.
 func (p *play) insist(ctx context.Context, demand scenarios.Expect, last bool) {
 	began := time.Now().Add(-p.spent)
+	sentSince := !p.settled
 	p.spent, p.settled = 0, true
 	deadline := began.Add(p.patience())
 	// A refusal that would be only a warning is not worth the whole wait.
@@ -183,6 +194,8 @@ func (p *play) insist(ctx context.Context, demand scenarios.Expect, last bool) {
 	// An expect step may be content with less than the receiver is about to show.
 	p.suspicious = p.suspicious || len(demand.Effects) > 0 && !last
 	behind := p.poll(ctx, p.players, deadline, caughtUp)
+	// News that should show nothing has been taken in only once a later story has.
+	p.suspicious = p.suspicious || sentSince && !last && !p.alone && slices.ContainsFunc(p.players, (*player).showsNoAnswer)
 	if len(behind) == 0 && p.suspicious && p.role == "" {
 		p.watchIfSuspicious(ctx)
 		behind = p.poll(ctx, p.players, deadline, caughtUp)
@@ -256,7 +269,7 @@ func (e *Engine) revisit(ctx context.Context) []*player {
 	e.readAll(ctx, short)
 	for _, p := range short {
 		p.revisited = true
-		p.checkpoint(history.Checkpoint{Kind: history.Revisited, Effects: p.standingDemand().Effects, State: string(p.standingDemand().State)})
+		p.checkpoint(history.Checkpoint{Kind: history.Revisited, Effects: p.demand.Effects, State: string(p.demand.State)})
 	}
-	return slices.DeleteFunc(short, func(p *player) bool { return len(p.gaps(newsList.told, p.standingDemand())) == 0 })
+	return slices.DeleteFunc(short, func(p *player) bool { return len(p.gaps(newsList.told, p.demand)) == 0 })
 }

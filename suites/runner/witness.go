@@ -48,6 +48,22 @@ func (w *witnesses) story() scenarios.Scenario {
 	return s
 }
 
+// newWitness makes all of a witness's changes before its first delivery, since
+// a change that follows a lookup has to wait for the provider's clock.
+func (w *witnesses) newWitness() *play {
+	s := w.story()
+	var changes, others []scenarios.Step
+	for _, step := range s.Steps {
+		if _, ok := step.(scenarios.Change); ok {
+			changes = append(changes, step)
+		} else {
+			others = append(others, step)
+		}
+	}
+	s.Steps = slices.Concat(changes, others)
+	return w.engine.newPlay(s, history.Witness, 0)
+}
+
 func (w *witnesses) latest() history.Testimony {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -71,10 +87,9 @@ func (w *witnesses) call(ctx context.Context) history.Testimony {
 	defer close(s.done)
 	_ = pause(ctx, time.Until(begins))
 
-	e := w.engine
 	w.mu.Lock()
 	w.next, w.calledAt = nil, time.Now()
-	witness := e.newPlay(w.story(), history.Witness, 0)
+	witness := w.newWitness()
 	if len(w.spares) > 0 {
 		witness, w.spares = w.spares[0], w.spares[1:]
 	}
@@ -103,7 +118,7 @@ func (w *witnesses) restock(ctx context.Context) {
 		w.mu.Lock()
 		full := len(w.spares) >= stock
 		w.mu.Unlock()
-		spare := e.newPlay(w.story(), history.Witness, 0)
+		spare := w.newWitness()
 		if full || spare.prepare(ctx) != nil {
 			return
 		}
