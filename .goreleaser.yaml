@@ -12,7 +12,7 @@ builds:
 
 archives:
   - name_template: "{{ .ProjectName }}_{{ .Os }}_{{ .Arch }}"
-    files: [README*, LICENSE*, docs/**/*, schemas/*]
+    files: [README*, docs, schemas]
 
 checksum:
   name_template: checksums.txt
