@@ -57,7 +57,8 @@ runs:
         verdicts=(pass fail error inconclusive)
         verdict=${verdicts[status]:-error}
         echo "verdict=$verdict" >>"$GITHUB_OUTPUT"
-        if [[ $verdict != error && -f $HOOKVET_REPORT/summary.md ]]; then
+        # A command that stops before it plays leaves an earlier report in place.
+        if [[ $verdict != error && ! $RUNNER_TEMP/hookvet/args -nt $HOOKVET_REPORT/summary.md ]]; then
           cat "$HOOKVET_REPORT/summary.md" >>"$GITHUB_STEP_SUMMARY"
           echo "report=$(cd "$HOOKVET_REPORT" && pwd)" >>"$GITHUB_OUTPUT"
         fi
