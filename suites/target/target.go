@@ -250,6 +250,9 @@ func (t *Target) closeCaptures() error {
 // URLs returns the webhook endpoints, one for each replica.
 func (t *Target) URLs() []string { return t.urls }
 
+// ServiceURL returns the address of one of the config's services, past the proxy that can cut it.
+func (t *Target) ServiceURL(name string) string { return t.services[name].DirectURL }
+
 // Header returns the headers that the config adds to every delivery.
 func (t *Target) Header() http.Header { return t.header }
 

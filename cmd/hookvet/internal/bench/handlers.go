@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stripe/stripe-go/v85"
+)
+
+const secret = "whsec_for_the_benchmark"
+
+// The handlers.
+const (
+	emptyHandler    = "empty"
+	soundHandler    = "sound"
+	windowHandler   = "window"
+	postgresHandler = "postgres"
+)
+
+// window is the time between the check and the write of the handler that races in memory.
+const window = 10 * time.Microsecond
+
+// ticketsProbe is the config line by which hookvet reads a shop.
+const ticketsProbe = "effects: {ticket: {when: paid, http: 'GET $URL/tickets/{{order}}'}}"
+
+// serveHandler prints its address, and serves until standard input closes.
+func serveHandler(ctx context.Context, name, databaseURL string) (err error) {
+	var handler http.Handler
+	switch name {
+	case emptyHandler:
+		handler = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+	case soundHandler, windowHandler:
+		handler = newShop(name == windowHandler)
+	case postgresHandler:
+		if handler, err = checkThenInsert(ctx, databaseURL); err != nil {
+			return err
+		}
+	default:
+		return fmt.Errorf("there is no handler named %q", name)
+	}
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	fmt.Println(server.URL)
+	_, err = io.Copy(io.Discard, os.Stdin)
+	return err
+}
+
+// A shop issues one ticket for each paid order, in memory.
+type shop struct {
+	racy    bool
+	mu      sync.Mutex
+	tickets map[string]int
+}
+
+func newShop(racy bool) http.Handler {
+	s, mux := &shop{racy: racy, tickets: map[string]int{}}, http.NewServeMux()
+	mux.HandleFunc("POST /hook", s.receive)
+	mux.HandleFunc("GET /tickets/{order}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, s.count(r.PathValue("order"))) })
+	return mux
+}
+
+func (s *shop) count(order string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tickets[order]
+}
+
+func (s *shop) receive(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil || stripe.ValidatePayload(body, r.Header.Get("Stripe-Signature"), secret, stripe.WithTolerance(stripe.WebhookDefaultTolerance)) != nil {
+		http.Error(w, "bad signature", http.StatusBadRequest)
+		return
+	}
+	var event struct {
+		Type string
+		Data struct {
+			Object struct{ Metadata map[string]string }
+		}
+	}
+	if json.Unmarshal(body, &event) == nil && event.Type == "payment_intent.succeeded" {
+		s.issue(event.Data.Object.Metadata["order_id"])
+	}
+}
+
+func (s *shop) issue(order string) {
+	if s.count(order) > 0 {
+		return
+	}
+	for checked := time.Now(); s.racy && time.Since(checked) < window; {
+		// No sleep is this short.
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.racy || s.tickets[order] == 0 {
+		s.tickets[order]++
+	}
+}
+
+// checkThenInsert looks for an event's row, and inserts it if there is none. No constraint stops a second.
+func checkThenInsert(ctx context.Context, databaseURL string) (http.Handler, error) {
+	pool, err := pgxpool.New(ctx, fmt.Sprintf("%s&pool_min_conns=%d&pool_max_conns=%[2]d", databaseURL, copies))
+	if err != nil {
+		return nil, err
+	}
+	_, err = pool.Exec(ctx, `CREATE TABLE handled (id text NOT NULL); CREATE INDEX ON handled (id)`)
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /hook", func(w http.ResponseWriter, r *http.Request) {
+		var event struct{ ID string }
+		var seen bool
+		err := json.NewDecoder(r.Body).Decode(&event)
+		if err == nil {
+			err = pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM handled WHERE id = $1)`, event.ID).Scan(&seen)
+		}
+		if err == nil && !seen {
+			_, err = pool.Exec(ctx, `INSERT INTO handled VALUES ($1)`, event.ID)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	})
+	return mux, err
+}
