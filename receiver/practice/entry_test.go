@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/hookvet/hookvet/receiver/practice"
 )
@@ -33,9 +33,9 @@ func TestEveryEntryIsCompleteAndDiffersFromTheCorrectReceiver(t *testing.T) {
 }
 
 func TestEveryRuleHasAFlawThatFailsIt(t *testing.T) {
-	rules := strings.Fields(`no-duplicate-effect no-lost-effect no-state-regression state-converges event-time
+	rules := strings.FieldsSeq(`no-duplicate-effect no-lost-effect no-state-regression state-converges event-time
 		no-unearned-effect right-amounts reconciles rejects-forgery accepts-genuine handshake fast-ack durable-ack`)
-	for _, rule := range rules {
+	for rule := range rules {
 		if !slices.ContainsFunc(practice.Entries(), func(e practice.Entry) bool { return e.Rule == rule && e.Verdict == "fail" }) {
 			t.Errorf("no flaw fails %s", rule)
 		}

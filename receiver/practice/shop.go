@@ -94,7 +94,7 @@ func (a *app) refund(ctx context.Context, r *http.Request) error {
 	}
 	refund, err := a.stripe.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
 		PaymentIntent: &order.Object,
-		Amount:        stripe.Int64(order.Amount / 4),
+		Amount:        new(order.Amount / 4),
 	})
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func newStripeClient(apiURL string, client *http.Client) *stripe.Client {
 		URL:               stripe.String(apiURL),
 		HTTPClient:        client,
 		MaxNetworkRetries: stripe.Int64(0), // the inbox retries, and sooner
-		EnableTelemetry:   stripe.Bool(false),
+		EnableTelemetry:   new(false),
 		LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
 	})))
 }
@@ -106,7 +106,7 @@ func (a *app) replayUndelivered(ctx context.Context) error {
 }
 
 func (a *app) undelivered(ctx context.Context) *stripe.V1List[*stripe.Event] {
-	params := &stripe.EventListParams{DeliverySuccess: stripe.Bool(false)}
+	params := &stripe.EventListParams{DeliverySuccess: new(false)}
 	params.Limit = stripe.Int64(pageSize)
 	if !a.sweptAt.IsZero() {
 		params.CreatedRange = &stripe.RangeQueryParams{GreaterThanOrEqual: a.sweptAt.Add(-sweepOverlap).Unix()}
