@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test race lint conformance mutants soak flaws bench
+.PHONY: help build test race lint conformance mutants soak flaws explore bench
 
 # Extra arguments for the target's own command, such as ARGS='-p --label-filter=drop'.
 ARGS ?=
@@ -39,6 +39,9 @@ soak: ## Kill the reference receiver 100 times, and each service 10 times, under
 
 flaws: ## Run the catalog against every flaw and design of the practice receiver
 	go run ./cmd/hookvet/internal/flawmatrix $(ARGS)
+
+explore: ## Explore the practice receiver's duplicate, ordering and meaning flaws, 30 seconds each
+	go run ./cmd/hookvet/internal/flawmatrix -explore 30s -jobs 2 -only duplicates,ordering,meaning $(ARGS)
 
 bench: ## Measure speed, races and memory beside their baselines (needs Docker, wrk, pgbench, curl and sqlite3)
 	go run ./cmd/hookvet/internal/bench $(ARGS)

@@ -90,7 +90,7 @@ func (c *config) collect(shards []Judged) {
 			result.Message, result.Cause = plain.Text(result.Message), plain.Line(result.Cause)
 			entry := Entry{Result: result}
 			if result.Verdict != Pass && result.Verdict != Skipped {
-				entry.Command = command(judged.History.Run, c.scenarios[result.Scenario].File, result.Scenario)
+				entry.Command = command(judged.History, c.scenarios[result.Scenario].File, result.Scenario)
 			}
 			c.entries = append(c.entries, entry)
 		}
@@ -118,15 +118,19 @@ func preferring(a, b bool) int {
 }
 
 // command repeats one scenario of a run, in a POSIX shell.
-func command(run *history.Run, file, scenario string) string {
-	words := []string{run.Command}
+func command(h *history.History, file, scenario string) string {
+	words := []string{h.Run.Command}
 	if file != "" {
 		if strings.HasPrefix(file, "-") {
 			file = "./" + file
 		}
 		words = append(words, Quote(file))
 	}
-	return plain.Line(strings.Join(append(words, "--only", Quote(scenario), "--seed", strconv.FormatUint(run.Seed, 10)), " "))
+	// A find has its file to itself.
+	if file == "" || h.Exploration == nil {
+		words = append(words, "--only", Quote(scenario))
+	}
+	return plain.Line(strings.Join(append(words, "--seed", strconv.FormatUint(h.Run.Seed, 10)), " "))
 }
 
 var bareWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)

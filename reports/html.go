@@ -62,6 +62,8 @@ type section struct {
 	Profiles []profileTile
 	Answers  []answer
 	Cards    []card
+	Explored *explored
+	Loaded   *loaded
 	Plot     *plot
 	Rules    []Rule
 	Rows     []matrixRow
@@ -154,7 +156,7 @@ func (r *Report) section(c *config, id string) section {
 	l := c.latencies()
 	s := section{
 		ID: id, Name: c.name(), Verdict: verdictOf(c.entries, c.problems),
-		Answers: c.answers(l), Plot: l.plot(c.run.Contract.Ack),
+		Answers: c.answers(l), Explored: c.explored(), Loaded: c.loaded(), Plot: l.plot(c.run.Contract.Ack),
 		Runs: r.Runs[c.first : c.first+len(c.histories)], Gaps: c.gaps(), Known: c.run.KnownFailures, Contract: c.run.Contract,
 	}
 	s.Gaps = s.Gaps[:min(len(s.Gaps), maxFindings)]

@@ -57,6 +57,9 @@ type Run struct {
 	Subjects int       `json:"subjects"`
 	Complete bool      `json:"complete"`
 
+	Exploration *history.Exploration `json:"exploration,omitempty" jsonschema_description:"Set by hookvet explore, whose results list only the finds and one passing story for each fault."`
+	Load        *history.Load        `json:"load,omitempty" jsonschema_description:"Set by hookvet load."`
+
 	history   *history.History
 	timelines *timeline.Index
 	config    *config
@@ -102,8 +105,8 @@ func describe(h *history.History, c *config) Run {
 		Config: h.Run.Config, Provider: h.Run.Provider, Flow: h.Run.Flow, Shard: h.Run.Shard, URLs: h.Run.URLs,
 		Version: h.Run.Version, Catalog: h.Run.Catalog, Seed: h.Run.Seed,
 		Started: first, Seconds: last.Sub(first).Round(time.Millisecond).Seconds(),
-		Complete: whyIncomplete(h) == "",
-		history:  h, timelines: timeline.NewIndex(h), config: c,
+		Complete: whyIncomplete(h) == "", Exploration: h.Exploration, Load: h.Load,
+		history: h, timelines: timeline.NewIndex(h), config: c,
 	}
 	for _, play := range h.Plays {
 		run.Subjects += len(play.Subjects)

@@ -31,6 +31,8 @@ func (r *Report) writeSummary(w io.Writer) error {
 	for _, c := range r.configs {
 		s.printf("\n### %s\n", escapeMarkdown(c.name()))
 		s.tables(c)
+		s.explored(c.explored())
+		s.loaded(c.loaded())
 		s.findings(r, c)
 		s.printf("\n<sub>hookvet %s, seed %d</sub>\n", escapeMarkdown(c.run.Version), c.run.Seed)
 	}
@@ -49,6 +51,14 @@ func (s *summary) tables(c *config) {
 			a.Short += " (see " + strings.Join(a.Keys, ", ") + ")"
 		}
 		s.printf("| %s | %s %s |\n", a.Question, emoji[a.Tone], escapeMarkdown(a.Short))
+	}
+}
+
+func (s *summary) explored(x *explored) {
+	if x != nil {
+		p := new(printer)
+		p.explored(x)
+		s.code(p.out.String())
 	}
 }
 

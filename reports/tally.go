@@ -107,12 +107,19 @@ func (c *config) rows() []row {
 // headline counts the report's scenarios by their worst result.
 func (r *Report) headline() string {
 	var t tally
-	total := 0
+	total, noun := 0, "scenario"
 	for _, c := range r.configs {
+		x := c.exploration()
+		if x != nil {
+			total, noun = total+countStories(x, &t), "story"
+		}
 		for _, row := range c.rows() {
+			if x != nil && !row.Control {
+				continue
+			}
 			t.add(row.worst)
 			total++
 		}
 	}
-	return plain.Count(total, "scenario") + ": " + t.String()
+	return plain.Count(total, noun) + ": " + t.String()
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxRows is the most scenarios that get a line each. Exploring plays thousands.
+	// maxRows is the most scenarios that get a line each.
 	maxRows = 200
 	// maxInFull is the most failures shown with their evidence.
 	maxInFull = 5
@@ -25,10 +25,14 @@ func (r *Report) Print(w io.Writer, style Style) error {
 		p.blank()
 		p.line(0, p.paint(bold, c.name()), p.paint(faint, fmt.Sprintf(", seed %d", c.run.Seed)))
 		p.blank()
-		p.scenarios(c.rows())
+		if c.exploration() == nil {
+			p.scenarios(c.rows())
+		}
 		p.gaps(c.gaps())
 		p.findings(r, c)
 		p.profiles(c)
+		p.explored(c.explored())
+		p.loaded(c.loaded())
 	}
 	for _, problem := range r.Problems {
 		p.blank()

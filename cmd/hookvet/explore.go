@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/suites/explorer"
 	"github.com/hookvet/hookvet/suites/runner"
-	"github.com/hookvet/hookvet/suites/target/config"
 )
 
 func exploreCommand() *cobra.Command {
@@ -24,38 +22,35 @@ func exploreCommand() *cobra.Command {
 Each distinct failure is shrunk to a short scenario in found/ under --out, which "hookvet run" replays.
 
 Ctrl-C stops early, and keeps what was found. To try it without a config, give --demo or --flaw.`,
-		Example: `  hookvet explore --flaw stale-snapshot-overwrites --for 10s
+		Example: `  hookvet explore --flaw stale-snapshot-overwrites --fail-fast
   hookvet explore --for 5m
   hookvet run hookvet-report/found`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return f.explore(cmd) },
 	}
-	f.configs.register(cmd)
 	flags := cmd.Flags()
-	flags.DurationVar(&f.search, "for", 30*time.Second, "begin new stories for this `DURATION`, on each config")
-	flags.DurationVar(&f.shrink, "shrink", 2*time.Minute, "then shrink what was found for at most this `DURATION`")
+	flags.DurationVar(&f.options.For, "for", 30*time.Second, "begin new stories for this `DURATION`, on each config")
+	flags.DurationVar(&f.options.Shrink, "shrink", 2*time.Minute, "then shrink what was found for at most this `DURATION`")
+	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "begin no more stories once one has failed")
 	complete(cmd, "for", cobra.NoFileCompletions)
 	complete(cmd, "shrink", cobra.NoFileCompletions)
-	f.playFlags.register(cmd)
-	flags.BoolVar(&f.practice, "demo", false, "explore the practice receiver; --flaw, --reference, --provider and --flow imply it")
-	f.demo.register(cmd)
+	f.source.register(cmd)
+	f.register(cmd)
 	return cmd
 }
 
 type exploreFlags struct {
 	playFlags
-	configs        configFlag
-	demo           demoFlags
-	practice       bool
-	search, shrink time.Duration
+	source  sourceFlags
+	options explorer.Options
 }
 
 func (f *exploreFlags) explore(cmd *cobra.Command) error {
-	if f.search <= 0 || f.shrink < 0 {
+	if f.options.For <= 0 || f.options.Shrink < 0 {
 		return errors.New("--for must be more than zero, and --shrink not less, such as --for 30s --shrink 1m")
 	}
-	configs, again, err := f.load()
+	configs, err := f.source.load()
 	if err != nil {
 		return err
 	}
@@ -68,30 +63,21 @@ func (f *exploreFlags) explore(cmd *cobra.Command) error {
 	if err := explorer.CheckOut(f.out); err != nil {
 		return err
 	}
+	again := slices.Concat([]string{"run"}, f.source.configs.words())
+	if f.source.ours() {
+		again = slices.Concat([]string{"demo"}, f.source.demo.words())
+	}
 	var unwritten error
 	err = f.play(cmd, plans, again, func(ctx context.Context, engine *runner.Engine, progress *reports.Progress) {
 		progress.Close() // The controls' bar makes way.
-		unwritten = errors.Join(unwritten, explorer.Explore(ctx, engine, explorer.Options{
-			Seed: uint64(f.seed), For: f.search, Shrink: f.shrink, Out: f.out, Progress: progress,
-		}))
+		f.options.Seed, f.options.Out, f.options.Progress = uint64(f.seed), f.out, progress
+		unwritten = errors.Join(unwritten, explorer.Explore(ctx, engine, f.options))
 	})
-	if exit, ok := errors.AsType[*exitError](err); ok {
+	switch exit, ok := errors.AsType[*exitError](err); {
+	case ok:
 		return exitWith(exit.status, errors.Join(exit.cause, unwritten))
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	return exitWith(0, unwritten)
-}
-
-// load returns the configs, and the command that replays a find on them.
-func (f *exploreFlags) load() (configs []*config.Config, again []string, err error) {
-	switch chosen := f.demo.words(); {
-	case !f.practice && len(chosen) == 0:
-		configs, err = f.configs.load(config.Load)
-		return configs, slices.Concat([]string{"run"}, f.configs.words()), err
-	case len(f.configs.given) > 0:
-		return nil, nil, fmt.Errorf("-c names your receiver, and %s one of hookvet's own: give only one of them", append(chosen, "--demo")[0])
-	}
-	cfg, err := f.demo.load()
-	return []*config.Config{cfg}, slices.Concat([]string{"demo"}, f.demo.words()), err
 }

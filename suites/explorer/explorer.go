@@ -24,6 +24,8 @@ type Options struct {
 	Seed uint64
 	// For is how long new stories begin. Shrink is how long candidates do, after that.
 	For, Shrink time.Duration
+	// FailFast begins no more stories once one has failed.
+	FailFast bool
 	// Out is the folder that gets found/ and noted/.
 	Out string
 	// Progress is told how the search is going. Only Note and Status are called.
@@ -104,7 +106,7 @@ func allowedBy(cfg *config.Config) explore.Allowed {
 func (x *explorer) explore(ctx context.Context) error {
 	x.deadline = time.Now().Add(x.For)
 	turns := newRota(x.For, x.generator.Has)
-	for len(turns) > 0 && time.Now().Before(x.deadline) {
+	for len(turns) > 0 && x.goesOn(x.deadline) {
 		began := time.Now()
 		kind, allowance := turns.next(time.Until(x.deadline))
 		if err := x.playTurn(ctx, kind, began.Add(allowance)); err != nil {
@@ -115,6 +117,10 @@ func (x *explorer) explore(ctx context.Context) error {
 	return nil
 }
 
+func (x *explorer) goesOn(until time.Time) bool {
+	return time.Now().Before(until) && (!x.FailFast || x.live.failures() == 0)
+}
+
 // mostInTurn bounds memory: every record of a turn is held until its last reading.
 const mostInTurn = 3000
 
@@ -123,7 +129,7 @@ func (x *explorer) playTurn(ctx context.Context, kind explore.Kind, until time.T
 	var stories []explore.Story
 	var ended sync.Map
 	err := x.search.Play(ctx, func(yield func(scenarios.Scenario) bool) {
-		for more := true; more; more = more && len(stories) < mostInTurn && time.Now().Before(until) {
+		for more := true; more; more = more && len(stories) < mostInTurn && x.goesOn(until) {
 			stories = append(stories, x.generator.Next(kind))
 			more = yield(stories[len(stories)-1].Scenario)
 		}
@@ -131,13 +137,19 @@ func (x *explorer) playTurn(ctx context.Context, kind explore.Kind, until time.T
 		ended.Store(name, true)
 		x.showStory(worst(x.engine.Results(name)))
 	})
+	var cutShort []explore.Story
 	for _, story := range stories {
-		results := x.engine.Results(story.Name)
-		if _, whole := ended.Load(story.Name); !whole {
-			// What was seen before the story was cut short still stands.
-			results = slices.DeleteFunc(results, func(r reports.Result) bool { return r.Verdict != reports.Fail })
+		if _, whole := ended.Load(story.Name); whole {
+			x.weigh(story, x.engine.Results(story.Name))
+		} else {
+			cutShort = append(cutShort, story)
 		}
-		x.weigh(story, results)
+	}
+	// A story that was cut short counts only if it broke a rule that no other has.
+	for _, story := range cutShort {
+		x.weigh(story, slices.DeleteFunc(x.engine.Results(story.Name), func(r reports.Result) bool {
+			return r.Verdict != reports.Fail || slices.ContainsFunc(x.suspects, func(s *suspect) bool { return s.verdict == r.Verdict && s.rule == r.Rule })
+		}))
 	}
 	x.forget()
 	x.live.settle(x.verdicts, len(x.covered))

@@ -25,6 +25,12 @@ func (l *live) settle(verdicts map[string]int, covered int) {
 	}
 }
 
+func (l *live) failures() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.failed
+}
+
 // showStory counts a story that has ended.
 func (x *explorer) showStory(verdict reports.Verdict) {
 	const redraw = 100 * time.Millisecond

@@ -15,6 +15,8 @@ import (
 const (
 	// mostInStream bounds the stories under way. Most of them are only watching.
 	mostInStream = 1024
+	// firstWidths is how many times timing.concurrency may be under way before any has ended.
+	firstWidths = 3
 	// searchSpacing is the least time between the witnesses of a search, where hundreds ask for one.
 	searchSpacing = 100 * time.Millisecond
 	// shareOfSettle is how much of timing.settle our own load may add to the lag: one in so many parts.
@@ -162,10 +164,12 @@ func (st *stream) sweepGathered(ctx context.Context) error {
 func (st *stream) awaitRoom(ctx context.Context) {
 	e := st.engine
 	for st.begun++; ; {
-		going := st.underWay.Load()
-		// The width starts at timing.concurrency, and each play that has ended adds one.
-		width := min(int64(e.Config.Timing.Concurrency)+st.begun-going, mostInStream)
-		if going == 0 || going < width && e.pace.Tokens() > -1 && !e.lag.strained(e.contract.Settle) || pause(ctx, shortestPause) != nil {
+		// There is always room for as many as an ordinary run plays. Each play that has ended may add one.
+		going, width := st.underWay.Load(), int64(e.Config.Timing.Concurrency)
+		if !e.lag.strained(e.contract.Settle) {
+			width = min(firstWidths*width+st.begun-going, max(width, mostInStream))
+		}
+		if going < width && e.pace.Tokens() > -1 || pause(ctx, shortestPause) != nil {
 			break
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hookvet/hookvet/receiver/practice"
+	"github.com/hookvet/hookvet/reports/history"
 )
 
 // exitStatuses gives hookvet's exit status for each verdict that an entry can have.
@@ -55,11 +56,17 @@ const line = "%-5s %-39s %-25s %7s %6s  %s\n"
 func printMatrix(w io.Writer, rows iter.Seq2[practice.Entry, []run]) error {
 	fmt.Fprintf(w, line, "", "ENTRY", "MUST DRAW", "DREW", "TIME", "SCENARIOS BY RULE, IN ALL RUNS")
 	entries, missed := 0, 0
+	var lengths []int
 	for entry, runs := range rows {
 		var notes []string
 		var took time.Duration
+		var shrunk string
 		for _, r := range runs {
 			took += r.took
+			if find, ok := findOf(entry, r); ok {
+				lengths = append(lengths, find.Steps)
+				shrunk += fmt.Sprintf("; %d steps from %d, repeated %d/%d", find.Steps, find.ShrunkFrom, find.Reproduced, find.Replays)
+			}
 			if note := mismatch(entry, r); note != "" {
 				notes = append(notes, fmt.Sprintf("      seed %d: %s\n", r.seed, note))
 			}
@@ -69,14 +76,27 @@ func printMatrix(w io.Writer, rows iter.Seq2[practice.Entry, []run]) error {
 			mark, missed = "MISS", missed+1
 		}
 		fmt.Fprintf(w, line, mark, entry.Name, strings.TrimSpace(entry.Verdict+" "+entry.Rule),
-			fmt.Sprintf("%d/%d", len(runs)-len(notes), len(runs)), fmt.Sprintf("%.0fs", took.Seconds()/float64(len(runs))), findings(runs))
+			fmt.Sprintf("%d/%d", len(runs)-len(notes), len(runs)), fmt.Sprintf("%.0fs", took.Seconds()/float64(len(runs))), findings(runs)+shrunk)
 		fmt.Fprint(w, strings.Join(notes, ""))
 	}
 	fmt.Fprintf(w, "\n%d of %d entries drew their verdict in every run.\n", entries-missed, entries)
+	if slices.Sort(lengths); len(lengths) > 0 {
+		fmt.Fprintf(w, "The median find has %d steps.\n", lengths[len(lengths)/2])
+	}
 	if missed > 0 {
 		return errors.New("some entries drew another verdict")
 	}
 	return nil
+}
+
+// findOf returns the first of an exploration's finds that has the entry's verdict.
+func findOf(entry practice.Entry, r run) (history.Find, bool) {
+	for _, find := range r.finds {
+		if find.Verdict == entry.Verdict && slices.Contains(find.Rules, entry.Rule) {
+			return find, true
+		}
+	}
+	return history.Find{}, false
 }
 
 // findings counts the results that are neither passes nor skips.

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/hookvet/hookvet/receiver/practice"
 )
@@ -26,17 +27,20 @@ type options struct {
 	only, kind   string
 	runs, jobs   int
 	seed         uint64
+	// explore is how long to explore each entry; zero runs the catalog.
+	explore time.Duration
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.hookvet, "hookvet", "", "the binary to run (default: build one)")
 	flag.StringVar(&o.out, "out", "", "a folder that keeps the report and output of each mismatch")
-	flag.StringVar(&o.only, "only", "*", "globs of entry names, separated by commas")
+	flag.StringVar(&o.only, "only", "*", "globs of entry names or families, separated by commas")
 	flag.StringVar(&o.kind, "kind", "all", "flaws, designs or all")
 	flag.IntVar(&o.runs, "runs", 1, "runs for each entry")
 	flag.IntVar(&o.jobs, "jobs", 2*runtime.NumCPU(), "runs at a time; a run mostly waits")
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of each entry's first run")
+	flag.DurationVar(&o.explore, "explore", 0, "explore each entry for this long, in place of the catalog")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -91,7 +95,7 @@ func selectEntries(only, kind string) ([]practice.Entry, error) {
 	for glob := range strings.SplitSeq(only, ",") {
 		matches := func(e practice.Entry) bool {
 			matched, _ := path.Match(glob, e.Name) // a bad pattern matches nothing
-			return matched && (kind == "all" || e.Legitimate() == (kind == "designs"))
+			return (matched || glob == e.Family) && (kind == "all" || e.Legitimate() == (kind == "designs"))
 		}
 		if !slices.ContainsFunc(entries, matches) {
 			return nil, fmt.Errorf("no entry matches %q", glob)

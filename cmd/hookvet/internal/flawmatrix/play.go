@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hookvet/hookvet/receiver/practice"
+	"github.com/hookvet/hookvet/reports/history"
 )
 
 // runLimit ends a run that hangs, which then counts as a mismatch.
@@ -26,6 +27,7 @@ type run struct {
 	seed    uint64
 	status  int
 	results []result
+	finds   []history.Find
 	took    time.Duration
 	err     error // it could not be run, or left no report
 }
@@ -67,12 +69,15 @@ func play(ctx context.Context, o options, entry practice.Entry, seed uint64) run
 	if entry.Family == correctFamily {
 		args = []string{"demo", "--provider", entry.Provider, "--flow", entry.Flow}
 	}
+	if o.explore > 0 {
+		args = append([]string{"explore", "--for", o.explore.String()}, args[1:]...)
+	}
 	args = append(args, "--seed", strconv.FormatUint(seed, 10), "--out", dir)
 
 	began := time.Now()
 	r := run{seed: seed}
 	if r.status, r.err = execute(ctx, o.hookvet, args, dir); r.err == nil {
-		r.results, r.err = readResults(dir)
+		r.err = r.readReport(dir)
 	}
 	r.took = time.Since(began)
 	if mismatch(entry, r) == "" {
@@ -105,12 +110,19 @@ func execute(ctx context.Context, hookvet string, args []string, dir string) (in
 	return 0, err
 }
 
-func readResults(dir string) ([]result, error) {
+func (r *run) readReport(dir string) error {
 	data, err := os.ReadFile(filepath.Join(dir, "report.json"))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var report struct{ Results []result }
+	var report struct {
+		Results []result
+		Runs    []struct{ Exploration history.Exploration }
+	}
 	err = json.Unmarshal(data, &report)
-	return report.Results, err
+	r.results = report.Results
+	for _, played := range report.Runs {
+		r.finds = append(r.finds, played.Exploration.Finds...)
+	}
+	return err
 }
