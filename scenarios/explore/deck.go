@@ -50,14 +50,14 @@ func (d *deck) deal() *target {
 	}
 }
 
-// refill puts the usual change first, since a short run gets through only a
-// few stories of a costly kind. Ordinary targets follow by length, others by chance.
+// refill puts one target of each fault first, since a short run may get
+// no further. Ordinary targets follow by length, others by chance.
 func (d *deck) refill() {
 	d.round = slices.MinFunc(d.all, func(a, b *target) int { return cmp.Compare(a.stories, b.stories) }).stories
-	rest := slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return t.usual })
+	rest := slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return t.leads })
 	d.random.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
 	if d.kind == Ordinary {
 		slices.SortStableFunc(rest, func(a, b *target) int { return cmp.Compare(len(a.path), len(b.path)) })
 	}
-	d.hand = append(slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return !t.usual }), rest...)
+	d.hand = append(slices.DeleteFunc(slices.Clone(d.all), func(t *target) bool { return !t.leads }), rest...)
 }

@@ -62,11 +62,13 @@ type target struct {
 	Combination
 	path  []move // the shortest story that ends in its change
 	fault fault
-	// usual marks the change that most of a receiver's work hangs on.
-	usual bool
+	// leads marks each fault's first target: with the subject's usual change if it can, or else the shortest.
+	leads bool
 	// stories counts the stories of its fault's kind that hold it.
 	stories int
 }
+
+func (t *target) isUsual() bool { return slices.Contains(usualVerbs, scenarios.Verb(t.Change)) }
 
 // New returns a generator for one subject. It yields only stories that
 // playable accepts; nil accepts all.
@@ -75,15 +77,23 @@ func New(subject scenarios.Subject, seed uint64, allowed Allowed, playable func(
 	for kind := range g.decks {
 		g.decks[kind] = deck{kind: Kind(kind), random: rand.New(rand.NewPCG(seed, uint64(kind)))}
 	}
-	paths, faults := shortestPaths(subject, g.moves), faultsFor(allowed)
-	usual := slices.IndexFunc(paths, func(path []move) bool { return slices.Contains(usualVerbs, path[len(path)-1].change.Verb) })
-	for i, path := range paths {
+	faults := faultsFor(allowed)
+	for _, path := range shortestPaths(subject, g.moves) {
 		truth, _ := follow(subject, path)
 		for _, f := range faults {
 			if f.fits(truth) {
-				g.admit(&target{Combination: combination(truth, path[len(path)-1], f), path: path, fault: f, usual: i == usual})
+				g.admit(&target{Combination: combination(truth, path[len(path)-1], f), path: path, fault: f})
 			}
 		}
+	}
+	leaders := map[string]*target{}
+	for _, t := range g.targets {
+		if first := leaders[t.Fault]; first == nil || t.isUsual() && !first.isUsual() {
+			leaders[t.Fault] = t
+		}
+	}
+	for _, t := range leaders {
+		t.leads = true
 	}
 	return g
 }
@@ -128,9 +138,10 @@ func (g *Generator) Next(kind Kind) Story {
 		}
 	}
 	t := d.deal()
-	// The other kinds hold the receiver for as long as they last, so they get company only in later rounds.
+	// A fault first comes alone, so that no other hides what it does. The costly kinds keep to that for a whole round.
+	plain := t.fault.alone || d.round == 0 && (t.leads || kind != Ordinary)
 	const tries = 3
-	for try := 0; try < tries && (kind == Ordinary || d.round > 0) && !t.fault.alone; try++ {
+	for try := 0; try < tries && !plain; try++ {
 		if rich := g.around(t, false, d.random); g.accepts(rich) {
 			return g.issue(d, rich, t.Fault)
 		}

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hookvet/hookvet/reports"
@@ -127,15 +128,23 @@ const mostInTurn = 3000
 // playTurn plays stories of one kind, at least one, and judges them after their last reading.
 func (x *explorer) playTurn(ctx context.Context, kind explore.Kind, until time.Time) error {
 	var stories []explore.Story
-	var ended sync.Map
+	var begun, ended sync.Map
+	// lasts is how long the latest passing story took. None begins that could not end in time.
+	var lasts atomic.Int64
 	err := x.search.Play(ctx, func(yield func(scenarios.Scenario) bool) {
-		for more := true; more; more = more && len(stories) < mostInTurn && x.goesOn(until) {
-			stories = append(stories, x.generator.Next(kind))
-			more = yield(stories[len(stories)-1].Scenario)
+		for more := true; more; more = more && len(stories) < mostInTurn && x.goesOn(until.Add(-time.Duration(lasts.Load()))) {
+			story := x.generator.Next(kind)
+			stories = append(stories, story)
+			begun.Store(story.Name, time.Now())
+			more = yield(story.Scenario)
 		}
 	}, func(name string) {
 		ended.Store(name, true)
-		x.showStory(worst(x.engine.Results(name)))
+		verdict := worst(x.engine.Results(name))
+		if at, _ := begun.Load(name); verdict == reports.Pass {
+			lasts.Store(int64(time.Since(at.(time.Time))))
+		}
+		x.showStory(verdict)
 	})
 	var cutShort []explore.Story
 	for _, story := range stories {

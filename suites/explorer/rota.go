@@ -17,7 +17,7 @@ var shares = []struct {
 	kind    explore.Kind
 	percent time.Duration
 }{
-	{explore.Ordinary, 58}, {explore.Breakdown, 22}, {explore.Race, 10},
+	{explore.Ordinary, 60}, {explore.Race, 10}, {explore.Breakdown, 20},
 	{explore.Sweep, 4}, {explore.SweepRace, 4}, {explore.BadEvent, 2},
 }
 
@@ -44,8 +44,8 @@ func newRota(total time.Duration, has func(explore.Kind) bool) rota {
 	return r
 }
 
-// next returns the kind that has had the least of its share, and for how long
-// its stories may begin. That leaves time for those that have had none.
+// next returns the kind that has had the least of its share, and how long
+// its turn may last. That leaves time for those that have had none.
 func (r rota) next(left time.Duration) (explore.Kind, time.Duration) {
 	next := slices.MinFunc(r, func(a, b *account) int {
 		return cmp.Compare(a.used.Seconds()/a.share.Seconds(), b.used.Seconds()/b.share.Seconds())
@@ -55,10 +55,6 @@ func (r rota) next(left time.Duration) (explore.Kind, time.Duration) {
 		if a != next && a.used == 0 {
 			wanted += a.share
 		}
-	}
-	// A turn goes on after its last story has begun, so the first ones begin for a little less.
-	if wanted > next.share {
-		left = left * 9 / 10
 	}
 	return next.kind, time.Duration(float64(next.share) * min(1, left.Seconds()/wanted.Seconds()))
 }
