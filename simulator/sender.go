@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -42,8 +41,9 @@ type Sender struct {
 	// server that takes one request at a time from serving anything else.
 	KeepAlive bool
 
-	mu   sync.Mutex
-	idle map[string][]*connection
+	common commonHeaders
+	mu     sync.Mutex
+	idle   map[string][]*connection
 }
 
 type connection struct {
@@ -74,7 +74,8 @@ type Shot struct {
 	endpoint *url.URL
 	request  Request
 	conn     *connection
-	unsent   []byte
+	// wire holds what is yet to be sent.
+	wire     *bytes.Buffer
 	reply    Reply
 	redirect int
 }
@@ -82,28 +83,28 @@ type Shot struct {
 // Prepare opens a connection for a request, and sends nothing yet.
 // A failure is kept for Await to report.
 func (s *Sender) Prepare(ctx context.Context, endpoint *url.URL, request Request) *Shot {
-	shot := &Shot{sender: s, endpoint: endpoint, request: request}
-	if shot.unsent, shot.reply.Err = s.encode(endpoint, request); shot.reply.Err == nil {
-		shot.conn, shot.reply.Err = s.connect(ctx, endpoint)
-	}
+	shot := &Shot{sender: s, endpoint: endpoint, request: request, wire: buffers.Get().(*bytes.Buffer)}
+	shot.wire.Reset()
+	s.encode(shot.wire, endpoint, request)
+	shot.conn, shot.reply.Err = s.connect(ctx, endpoint)
 	return shot
 }
 
 // Arm sends all but the last byte, so that Fire costs one tiny write.
-func (s *Shot) Arm() { s.write(len(s.unsent) - 1) }
+func (s *Shot) Arm() { s.write(s.wire.Len() - 1) }
 
-// Fire sends the rest of the request.
+// Fire sends the rest of the request. It must be called at most once.
 func (s *Shot) Fire() {
 	s.reply.Sent = time.Now()
-	s.write(len(s.unsent))
+	s.write(s.wire.Len())
+	buffers.Put(s.wire)
+	s.wire = nil
 }
 
 func (s *Shot) write(n int) {
-	if s.reply.Err != nil {
-		return
+	if s.reply.Err == nil {
+		_, s.reply.Err = s.conn.Write(s.wire.Next(n))
 	}
-	_, s.reply.Err = s.conn.Write(s.unsent[:n])
-	s.unsent = s.unsent[n:]
 }
 
 // HangUp closes the connection without waiting for the answer.
@@ -119,7 +120,7 @@ func (s *Shot) Await(ctx context.Context, answered func(status int)) Reply {
 	if s.conn == nil {
 		return s.reply
 	}
-	_ = s.conn.SetDeadline(time.Now().Add(s.sender.Timeout))
+	_ = s.conn.SetReadDeadline(time.Now().Add(s.sender.Timeout))
 	stop := context.AfterFunc(ctx, func() { _ = s.conn.Close() })
 	// The answer is read even after a failed write: a server may refuse a body before it has all of it.
 	reusable := s.read(answered)
@@ -155,10 +156,12 @@ func (s *Shot) read(answered func(status int)) (reusable bool) {
 		answered(response.StatusCode)
 	}
 	s.reply.Status, s.reply.Location = response.StatusCode, response.Header.Get("Location")
-	// The status is the answer. A body that trickles gets a moment, and no more.
-	_ = s.conn.SetDeadline(time.Now().Add(min(s.sender.Timeout, time.Second)))
-	s.reply.Body, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
-	traits := s.sender.Traits
+	if response.Body != http.NoBody {
+		// The status is the answer. A body that trickles gets a moment, and no more.
+		_ = s.conn.SetReadDeadline(time.Now().Add(min(s.sender.Timeout, time.Second)))
+		s.reply.Body, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
+	}
+	traits := &s.sender.Traits
 	s.reply.Acked = traits.Acknowledges(s.reply.Status) && bytes.Contains(s.reply.Body, []byte(traits.AckBody))
 	return written && err == nil && !response.Close && len(s.reply.Body) < maxReply && s.conn.reader.Buffered() == 0
 }
@@ -187,35 +190,6 @@ func (s *Shot) follow(ctx context.Context) *Shot {
 	return next
 }
 
-// Address is the URL that a request to the endpoint goes to.
-func (r Request) Address(endpoint *url.URL) *url.URL {
-	address := *endpoint
-	if len(r.Query) > 0 && address.RawQuery != "" {
-		address.RawQuery += "&"
-	}
-	address.RawQuery += r.Query.Encode()
-	return &address
-}
-
-func (s *Sender) encode(endpoint *url.URL, request Request) ([]byte, error) {
-	r := &http.Request{
-		Method: cmp.Or(request.Method, http.MethodPost), URL: request.Address(endpoint), Host: s.Header.Get("Host"),
-		Header: make(http.Header, len(request.Header)+len(s.Header)), ContentLength: int64(len(request.Body)),
-		Close: !s.KeepAlive,
-	}
-	maps.Copy(r.Header, request.Header)
-	maps.Copy(r.Header, s.Header)
-	if password, ok := endpoint.User.Password(); ok {
-		r.SetBasicAuth(endpoint.User.Username(), password)
-	}
-	if len(request.Body) > 0 {
-		r.Body = io.NopCloser(bytes.NewReader(request.Body))
-	}
-	wire := bytes.NewBuffer(make([]byte, 0, len(request.Body)+bytes.MinRead*2))
-	err := r.Write(wire)
-	return wire.Bytes(), err
-}
-
 func (s *Sender) connect(ctx context.Context, endpoint *url.URL) (*connection, error) {
 	conn := s.reuse(endpoint)
 	if conn == nil {
@@ -232,7 +206,7 @@ func (s *Sender) connect(ctx context.Context, endpoint *url.URL) (*connection, e
 		conn = &connection{Conn: raw, head: io.LimitedReader{R: raw}}
 		conn.reader = bufio.NewReader(&conn.head)
 	}
-	return conn, conn.SetDeadline(time.Now().Add(s.Timeout))
+	return conn, conn.SetWriteDeadline(time.Now().Add(s.Timeout))
 }
 
 func (s *Sender) reuse(endpoint *url.URL) *connection {

@@ -1,6 +1,7 @@
 package simulator_test
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -105,5 +106,30 @@ func TestAVolleyHoldsBackEveryLastByte(t *testing.T) {
 	ended.Wait()
 	if n := complete.Load(); n != copies {
 		t.Errorf("%d requests were complete after the release, want %d", n, copies)
+	}
+}
+
+func TestARequestArrivesAsItWasMeant(t *testing.T) {
+	arrived := make(chan *http.Request, 1)
+	endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(w, r.Body)
+		arrived <- r
+	})
+	endpoint.User, endpoint.Path, endpoint.RawQuery = url.UserPassword("shop", "pa ss"), "/a hook", "tenant=1"
+	sender := newSender(simulator.Traits{})
+	sender.Header = http.Header{"Host": {"shop.example"}, "Content-Type": {"text/plain"}, "Content-Length": {"1"}}
+	shot := sender.Prepare(t.Context(), endpoint, simulator.Request{
+		Query: url.Values{"id": {"a&b"}}, Body: webhook.Body,
+		Header: http.Header{"Content-Type": {"application/json"}, "Note": {"one\r\nSmuggled: two"}},
+	})
+	shot.Fire()
+	if reply := shot.Await(t.Context(), nil); string(reply.Body) != string(webhook.Body) {
+		t.Fatalf("the reply is %+v", reply)
+	}
+	r := <-arrived
+	user, password, _ := r.BasicAuth()
+	got := fmt.Sprintln(r.Method, r.RequestURI, r.Host, user, password, r.Header["Content-Type"], r.Header["Smuggled"], r.UserAgent(), r.Close)
+	if want := "POST /a%20hook?tenant=1&id=a%26b shop.example shop pa ss [text/plain] [] hookvet true\n"; got != want {
+		t.Errorf("got  %swant %s", got, want)
 	}
 }

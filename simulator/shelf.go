@@ -83,6 +83,9 @@ var ErrBegun = errors.New("the subject's story has already begun")
 // the receiver changes it, or asks for a list of everything.
 func (l *Ledger) Shelve(id int, plot *Plot) ([]Event, error) {
 	opened := l.Story(id)
+	if len(opened.Entries) > 0 {
+		return nil, ErrBegun
+	}
 	story, err := plot.tell(opened)
 	if err != nil {
 		return nil, err
@@ -98,7 +101,7 @@ func (l *Ledger) Shelve(id int, plot *Plot) ([]Event, error) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stories[id-1] != opened || len(opened.Entries) > 0 {
+	if l.stories[id-1] != opened {
 		return nil, ErrBegun
 	}
 	var all []Event

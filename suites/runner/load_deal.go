@@ -17,6 +17,8 @@ type dealer struct {
 	// started is zero until the traffic is.
 	started        time.Time
 	dealt, sampled int
+	// hurry calls off the setups that are under way.
+	hurry context.CancelFunc
 }
 
 // A hand is one story on a fresh subject.
@@ -47,14 +49,16 @@ func (t *traffic) deal(ctx context.Context) <-chan shipment {
 	}
 	const fewest, most = 4, 1024
 	ready := make(chan shipment, min(max(perSecond/2, fewest), most))
+	timely, hurry := context.WithCancel(ctx)
+	t.hurry = hurry
 	var dealers sync.WaitGroup
 	for range min(max(int(float64(perSecond)*making.Seconds()), fewest), most) {
 		dealers.Go(func() {
-			for h, ok := t.draw(); ok && ctx.Err() == nil; h, ok = t.draw() {
-				if s, err := t.ship(ctx, h); err != nil {
-					t.timing.fail(errors.New(err.Error())) // Not even a skip may pass for a load that was sent.
-				} else if len(s.route) > 0 {
+			for h, ok := t.draw(); ok && timely.Err() == nil; h, ok = t.draw() {
+				if s, err := t.ship(ctx, timely, h); err == nil {
 					ready <- s
+				} else if timely.Err() == nil {
+					t.timing.fail(errors.New(err.Error())) // Not even a skip may pass for a load that was sent.
 				}
 			}
 		})
@@ -144,14 +148,28 @@ func (l Load) mix(events int, seed uint64) []int {
 }
 
 // ship sets a hand's subject up, makes its whole story true, and packs the events.
-func (t *traffic) ship(ctx context.Context, h hand) (shipment, error) {
-	if h.sampled {
-		pl, err := t.castSampled(ctx, h)
-		if err != nil {
-			return shipment{}, err
-		}
-		return t.shipPlayed(ctx, h, pl)
+// When timely ends it gives up, unless the history already counts on the subject.
+func (t *traffic) ship(ctx, timely context.Context, h hand) (shipment, error) {
+	if !h.sampled {
+		return t.shipUnjudged(timely, h)
 	}
+	pl, err := h.judged.enrol(h.judged.invent(h.seed), 0)
+	if err == nil {
+		err = pl.setUp(timely)
+	}
+	if err == nil {
+		err = pl.open()
+	}
+	if err == nil {
+		err = pl.takeBaseline(ctx)
+	}
+	if err != nil {
+		return shipment{}, err
+	}
+	return t.shipPlayed(ctx, h, pl)
+}
+
+func (t *traffic) shipUnjudged(ctx context.Context, h hand) (shipment, error) {
 	p, subject := h.unjudged, h.unjudged.invent(h.seed)
 	if len(t.Config.Setup)+len(t.Config.Vars)+len(t.Config.Payload) == 0 {
 		// Nothing reads this subject's variables.
@@ -170,20 +188,6 @@ func (t *traffic) ship(ctx context.Context, h hand) (shipment, error) {
 		return t.shipPlayed(ctx, h, pl)
 	}
 	return s, err
-}
-
-func (t *traffic) castSampled(ctx context.Context, h hand) (*player, error) {
-	pl, err := h.judged.enrol(h.judged.invent(h.seed), 0)
-	if err != nil {
-		return nil, err
-	}
-	if err := pl.setUp(ctx); err != nil {
-		return nil, err
-	}
-	if err := pl.open(); err != nil {
-		return nil, err
-	}
-	return pl, pl.takeBaseline(ctx)
 }
 
 // shipPlayed tells the story step by step, as a scenario would.

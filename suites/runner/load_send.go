@@ -20,15 +20,24 @@ type pacer struct {
 	sender *simulator.Sender
 	meter  *meter.Meter
 	begun  time.Time
-	// open holds a token for each request under way.
-	open    chan struct{}
-	flights sync.WaitGroup
+	// departures leads to the carriers that are idle. More are hired as needed, up to width.
+	departures   chan departure
+	carriers     sync.WaitGroup
+	hired, width int
 	// touched offers a judged subject that has just had an answer.
 	touched chan *player
 
 	sent, subjects int
 	// lost is the time by which the pacer fell behind, by what it was waiting for.
 	lost map[history.Holdup]time.Duration
+}
+
+// A departure is a delivery whose time has come.
+type departure struct {
+	from *play
+	*delivery
+	due   time.Time
+	timed bool
 }
 
 // send sends the traffic, and returns its figures once every request has ended.
@@ -39,9 +48,11 @@ func (t *traffic) send(ctx context.Context) *history.Load {
 	}
 	p := &pacer{
 		traffic: t, sender: t.newSender(true), begun: t.start(),
-		open: make(chan struct{}, width), touched: make(chan *player), lost: map[history.Holdup]time.Duration{},
+		departures: make(chan departure), width: width, touched: make(chan *player), lost: map[history.Holdup]time.Duration{},
 	}
 	defer p.sender.CloseIdle()
+	defer t.hurry()
+	defer time.AfterFunc(t.cutoff(), t.hurry).Stop()
 	p.meter = meter.New(history.Load{Rate: t.Rate, For: t.For, Width: width, Budget: t.contract.Ack}, p.begun)
 
 	during, stop := context.WithCancel(ctx)
@@ -50,14 +61,17 @@ func (t *traffic) send(ctx context.Context) *history.Load {
 	beside.Go(func() { stall = p.keepTime(during) })
 	beside.Go(func() { p.glance(during) })
 	took := p.pace(ctx, ready)
-	p.flights.Wait()
+	close(p.departures)
+	p.carriers.Wait()
 	stop()
 	beside.Wait()
 
 	load := p.meter.Totals()
 	load.Took, load.Stall, load.Intervals = took, stall, p.meter.Intervals()
 	load.Subjects, load.Judged = p.subjects, len(t.sample)
-	load.Unsent = max(min(t.planned(), int(float64(t.Rate)*took.Seconds()))-p.sent, 0)
+	if ctx.Err() == nil && t.timing.failure() == nil {
+		load.Unsent = max(t.planned()-p.sent, 0)
+	}
 	if !load.Held() {
 		load.HeldUp = p.holdup()
 	}
@@ -75,7 +89,7 @@ func (p *pacer) pace(ctx context.Context, ready <-chan shipment) (took time.Dura
 		}
 		// Past the cutoff only the sample is sent, since it is held to all of its story. It is no longer timed.
 		timed := took < p.cutoff()
-		if ctx.Err() != nil || s.unrecorded && !timed {
+		if ctx.Err() != nil || len(s.route) == 0 || s.unrecorded && !timed {
 			continue
 		}
 		p.subjects++
@@ -83,7 +97,7 @@ func (p *pacer) pace(ctx context.Context, ready <-chan shipment) (took time.Dura
 			s.players, p.sample = append(s.players, s.owner()), append(p.sample, s.owner())
 		}
 		for _, d := range s.route {
-			p.launch(ctx, s.play, d, timed)
+			p.launch(ctx, departure{s.play, d, p.begun.Add(p.dueAfter(p.sent)), timed})
 		}
 		if timed {
 			took = max(time.Since(p.begun), p.dueAfter(p.sent))
@@ -100,29 +114,40 @@ func (p *pacer) dueAfter(index int) time.Duration {
 }
 
 // launch sends a delivery at its time, or as soon after it as it can.
-func (p *pacer) launch(ctx context.Context, from *play, d *delivery, timed bool) {
-	due := p.begun.Add(p.dueAfter(p.sent))
-	if pause(ctx, time.Until(due)) != nil {
+func (p *pacer) launch(ctx context.Context, d departure) {
+	if pause(ctx, time.Until(d.due)) != nil {
 		return
 	}
-	asked := time.Now()
-	if acquire(ctx, p.open) != nil {
-		return
+	select {
+	case p.departures <- d:
+	default:
+		asked, holdup := time.Now(), history.ByReceiver
+		if p.hired < p.width {
+			p.hired, holdup = p.hired+1, history.ByProcessor
+			p.carriers.Go(func() { p.work(ctx) })
+		}
+		p.departures <- d
+		p.blame(holdup, asked)
 	}
-	p.blame(history.ByReceiver, asked)
-	if timed {
+	if d.timed {
 		p.sent++
 	}
-	p.flights.Go(func() {
-		defer release(p.open)
-		trip := p.carry(ctx, from, d)
-		if trip.Due = due; p.Rate == 0 {
+}
+
+// work carries one delivery after another.
+func (p *pacer) work(ctx context.Context) {
+	// With a context of its own, a carrier contends with no other for its cancellation.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	for d := range p.departures {
+		trip := p.carry(ctx, d.from, d.delivery)
+		if trip.Due = d.due; p.Rate == 0 {
 			trip.Due = trip.Left
 		}
-		if timed && ctx.Err() == nil {
+		if d.timed && ctx.Err() == nil {
 			p.meter.Add(trip)
 		}
-	})
+	}
 }
 
 // carry makes a delivery's first attempt. Only the sample's are recorded in full, and retried.

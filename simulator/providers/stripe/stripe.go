@@ -10,9 +10,12 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 	"maps"
 	"net/http"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/hookvet/hookvet/scenarios"
@@ -34,6 +37,8 @@ type provider struct {
 	// hosted is set if the customer pays on a Checkout page.
 	hosted, thin, livemode bool
 	options                map[string]string
+	// macs holds hashes that are keyed with the secret already.
+	macs *sync.Pool
 }
 
 // Flows lists the flows, the default first.
@@ -54,6 +59,7 @@ func New(settings simulator.Settings) (simulator.Provider, error) {
 		version: version(options["api_version"]), account: options["account"],
 		hosted: flow == checkoutFlow || options["via"] == "checkout",
 		thin:   options["thin"] == "true", livemode: options["livemode"] == "true",
+		macs: &sync.Pool{New: func() any { return newMAC(settings.Secret) }},
 	}, nil
 }
 
@@ -90,37 +96,45 @@ func (p *provider) IDs(subject *simulator.Subject, object int) map[string]string
 	return ids
 }
 
+var usualHeader = http.Header{
+	"Accept":        {"*/*; q=0.5, application/xml"},
+	"Cache-Control": {"no-cache"},
+	"Content-Type":  {"application/json; charset=utf-8"},
+	"User-Agent":    {"Stripe/1.0 (+https://stripe.com/docs/webhooks)"},
+}
+
 // Seal signs one event. Stripe never batches.
 func (p *provider) Seal(events []simulator.Event, sealing simulator.Sealing) simulator.Request {
 	body := events[0].Body
 	if sealing.Retry > 0 {
 		body = asRetried(body)
 	}
-	header := http.Header{
-		"Accept":        {"*/*; q=0.5, application/xml"},
-		"Cache-Control": {"no-cache"},
-		"Content-Type":  {"application/json; charset=utf-8"},
-		"User-Agent":    {"Stripe/1.0 (+https://stripe.com/docs/webhooks)"},
-	}
+	header := maps.Clone(usualHeader)
 	if len(sealing.Keys) > 0 {
-		header["Stripe-Signature"] = []string{signature(body, sealing)}
+		header["Stripe-Signature"] = []string{p.signature(body, sealing)}
 	}
 	return simulator.Request{Header: header, Body: body}
 }
 
-func signature(body []byte, sealing simulator.Sealing) string {
+func (p *provider) signature(body []byte, sealing simulator.Sealing) string {
 	at := strconv.FormatInt(sealing.At.Unix(), 10)
-	header := []byte("t=" + at)
-	for _, digest := range sealing.Signatures(func(key string) string {
-		mac := hmac.New(sha256.New, []byte(key))
+	digests := sealing.Signatures(func(key string) string {
+		var mac hash.Hash
+		if key == p.secret {
+			mac = p.macs.Get().(hash.Hash)
+			defer p.macs.Put(mac)
+			mac.Reset()
+		} else {
+			mac = newMAC(key)
+		}
 		mac.Write([]byte(at + "."))
 		mac.Write(body)
 		return hex.EncodeToString(mac.Sum(nil))
-	}) {
-		header = append(append(header, ",v1="...), digest...)
-	}
-	return string(header)
+	})
+	return "t=" + at + ",v1=" + strings.Join(digests, ",v1=")
 }
+
+func newMAC(key string) hash.Hash { return hmac.New(sha256.New, []byte(key)) }
 
 // firstPending is pending_webhooks on a first try. By a retry the account's
 // other endpoint has acknowledged, so the bytes differ while the event does not.

@@ -21,7 +21,7 @@ const (
 	longest = 2 * time.Hour
 )
 
-var percents = []float64{0, 25, 50, 75, 90, 95, 99, 99.5, 99.9, 99.95, 99.99, 100}
+var percents = []float64{25, 50, 75, 90, 95, 99, 99.5, 99.9, 99.95, 99.99, 100}
 
 // A Trip is one delivery, from the time at which it was due to its answer.
 type Trip struct {

@@ -1,0 +1,46 @@
+package rules_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+func TestALoadIsHeldToTheBudget(t *testing.T) {
+	slow := func(l *history.Load) {
+		l.Longest, l.OverBudget, l.Latency[0].Within = 6*time.Second, 7, 6*time.Second
+	}
+	for name, c := range map[string]struct {
+		alter   func(*history.Load)
+		verdict reports.Verdict
+		says    string
+	}{
+		"quick answers":           {func(*history.Load) {}, reports.Pass, "20.0% of the 5s budget"},
+		"a hiccup of our own":     {func(l *history.Load) { l.Behind = 50 }, reports.Pass, "budget"},
+		"slow answers":            {slow, reports.Fail, "at 100 a second, 7 of 1000 deliveries"},
+		"slow under a flood":      {func(l *history.Load) { slow(l); l.Rate = 0 }, reports.Warn, "32 requests always under way"},
+		"slow while we stood":     {func(l *history.Load) { slow(l); l.Stall = 2 * time.Second }, reports.Inconclusive, "stood still for up to 2s"},
+		"late before they left":   {func(l *history.Load) { l.OverBudget, l.Behind = 7, 500 }, reports.Inconclusive, "lacked processor time"},
+		"a rate that was not met": {func(l *history.Load) { l.Unsent, l.HeldUp = 500, history.BySetup }, reports.Inconclusive, "setup"},
+		"no answer":               {func(l *history.Load) { l.Latency = nil }, reports.Inconclusive, "no delivery"},
+	} {
+		load := &history.Load{
+			Rate: 100, For: 10 * time.Second, Took: 10 * time.Second, Width: 32, Sent: 1000, Acked: 1000,
+			Budget: 5 * time.Second, Longest: time.Second, Latency: []history.Quantile{{Percent: 100, Within: time.Second}},
+		}
+		c.alter(load)
+		results := rules.Judge(history.New(
+			&history.Record{Run: &history.Run{Scenarios: []history.Scenario{{Name: "load", Rules: []string{rules.FastAck}}}}},
+			&history.Record{Play: 1, Begin: &history.Begin{Scenario: "load"}},
+			&history.Record{Play: 1, Load: load},
+			&history.Record{Play: 1, Finish: new(history.Finish)},
+		)).Results
+		if len(results) != 1 || results[0].Verdict != c.verdict || !strings.Contains(results[0].Message, c.says) {
+			t.Errorf("%s: %+v, want %s saying %q", name, results, c.verdict, c.says)
+		}
+	}
+}
