@@ -161,18 +161,18 @@ func (f *selectionFlags) selection(paths []string) (runner.Selection, error) {
 // nothingSelected explains a selection that matches no scenario.
 func nothingSelected(selection runner.Selection, outcome string) error {
 	all := slices.Concat(selection.Scenarios, scenarios.Catalog())
-	message := outcome + ": the selection matches no scenario for this provider and flow"
+	lines := []string{outcome + ": the selection matches no scenario for this provider and flow"}
 	for _, filter := range []struct {
 		flag         string
 		given, known []string
 	}{{"--only", selection.Only, namesOf(all)}, {"--tag", selection.Tags, tagsOf(all)}} {
 		for _, typed := range filter.given {
 			if near := yamlfile.Suggest(typed, filter.known); near != "" && near != typed {
-				message += fmt.Sprintf("\nDid you mean %s %s?", filter.flag, near)
+				lines = append(lines, fmt.Sprintf("Did you mean %s %s?", filter.flag, near))
 			}
 		}
 	}
-	return undecided(errors.New(message + "\n\"hookvet list\" shows the names and tags."))
+	return undecided(errors.New(strings.Join(append(lines, `"hookvet list" shows the names and tags.`), "\n")))
 }
 
 func namesOf(list []scenarios.Scenario) []string {

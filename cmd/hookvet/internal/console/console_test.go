@@ -106,8 +106,11 @@ func TestWhatTheAppDoesThroughTheAPIComesBackAsWebhooks(t *testing.T) {
 
 	intent := s.create("/v1/payment_intents", url.Values{"amount": {"1234"}, "currency": {"eur"}})
 	s.expect("made by the app.*" + intent)
+	s.enter("new")
+	s.expect("#2 order")
+	s.enter("use " + intent)
 	s.enter("pay")
-	s.expect("sent payment_intent.succeeded: 200")
+	s.expect("#1 sent payment_intent.succeeded: 200")
 
 	// Serving outlasts the input.
 	require.NoError(t, s.in.Close())
