@@ -60,12 +60,12 @@ func printMatrix(w io.Writer, rows iter.Seq2[practice.Entry, []run]) error {
 	for entry, runs := range rows {
 		var notes []string
 		var took time.Duration
-		var shrunk string
+		remarks := []string{findings(runs)}
 		for _, r := range runs {
 			took += r.took
 			if find, ok := findOf(entry, r); ok {
 				lengths = append(lengths, find.Steps)
-				shrunk += fmt.Sprintf("; %d steps from %d, repeated %d/%d", find.Steps, find.ShrunkFrom, find.Reproduced, find.Replays)
+				remarks = append(remarks, fmt.Sprintf("steps %d from %d, repeated %d/%d", find.Steps, find.ShrunkFrom, find.Reproduced, find.Replays))
 			}
 			if note := mismatch(entry, r); note != "" {
 				notes = append(notes, fmt.Sprintf("      seed %d: %s\n", r.seed, note))
@@ -76,7 +76,7 @@ func printMatrix(w io.Writer, rows iter.Seq2[practice.Entry, []run]) error {
 			mark, missed = "MISS", missed+1
 		}
 		fmt.Fprintf(w, line, mark, entry.Name, strings.TrimSpace(entry.Verdict+" "+entry.Rule),
-			fmt.Sprintf("%d/%d", len(runs)-len(notes), len(runs)), fmt.Sprintf("%.0fs", took.Seconds()/float64(len(runs))), findings(runs)+shrunk)
+			fmt.Sprintf("%d/%d", len(runs)-len(notes), len(runs)), fmt.Sprintf("%.0fs", took.Seconds()/float64(len(runs))), strings.Join(remarks, "; "))
 		fmt.Fprint(w, strings.Join(notes, ""))
 	}
 	fmt.Fprintf(w, "\n%d of %d entries drew their verdict in every run.\n", entries-missed, entries)
