@@ -124,7 +124,7 @@ func TestSubscriptionFollowsItsSuccessorAndNoOther(t *testing.T) {
 		return fmt.Sprintf(`{"id":%q,"status":%q,"created":%d,"ended_at":%d,"metadata":{"order_id":"a"}}`, id, status, created, ended)
 	}
 	side, first, next := subscription("side", "past_due", 2, 0), subscription("obj_a", "canceled", 1, 3), subscription("next", "active", 4, 0)
-	r.replies.Store("/v1/subscriptions", `{"data":[`+next+","+side+","+first+`]}`)
+	r.replies.Store("/v1/subscriptions", `{"data":[`+next+","+subscription("never-paid", "incomplete", 3, 0)+","+side+","+first+`]}`)
 	for i, object := range []string{next, first, side} {
 		r.deliver(stripeBody(fmt.Sprint("evt_", i), "customer.subscription.updated", object))
 		r.expect("a", "ACTIVE 0 1")

@@ -70,7 +70,7 @@ func weighSubscription(order store.Order, n notice) weight {
 }
 
 // fetchSubscription follows the order's subscription and, if that has ended,
-// the one the customer took out next.
+// the one that took its place.
 func (a *app) fetchSubscription(ctx context.Context, order store.Order) (notice, error) {
 	params := &stripe.SubscriptionListParams{Customer: &order.Customer, Status: stripe.String("all")}
 	params.Limit = stripe.Int64(pageSize)
@@ -81,20 +81,27 @@ func (a *app) fetchSubscription(ctx context.Context, order store.Order) (notice,
 		}
 		newestFirst = append(newestFirst, subscription)
 	}
-	var current *stripe.Subscription
-	for _, subscription := range slices.Backward(newestFirst) {
-		if subscription.ID == order.Object || current != nil && succeeds(subscription, current) {
-			current = subscription
-		}
-	}
-	if current == nil {
+	own := slices.IndexFunc(newestFirst, func(s *stripe.Subscription) bool { return s.ID == order.Object })
+	if own < 0 {
 		return notice{}, nil
 	}
-	return describeSubscription(current), nil
+	return describeSubscription(inForce(newestFirst[own], newestFirst)), nil
 }
 
-func succeeds(next, previous *stripe.Subscription) bool {
-	return ended(subscriptionStatuses[previous.Status]) && next.Created >= previous.EndedAt
+// inForce returns current unless it has ended and the customer has come back.
+// A comeback is a subscription that was paid for and begun after one had ended;
+// one that ran beside the first is for something else.
+func inForce(current *stripe.Subscription, all []*stripe.Subscription) *stripe.Subscription {
+	for _, candidate := range slices.Backward(all) {
+		comeback := slices.ContainsFunc(all, func(earlier *stripe.Subscription) bool {
+			return earlier != candidate && earlier.EndedAt != 0 && earlier.EndedAt <= candidate.Created
+		})
+		wasPaid := !oneOf(subscriptionStatuses[candidate.Status], incomplete, expired)
+		if current.EndedAt != 0 && comeback && wasPaid && (candidate.EndedAt == 0 || candidate.EndedAt > current.EndedAt) {
+			current = candidate
+		}
+	}
+	return current
 }
 
 const (
