@@ -212,8 +212,10 @@ func (c *config) onLatency(l latencies) answer {
 		return fmt.Sprintf("The slowest of %s took %s and the median %s, against a budget of %s.",
 			plain.Count(len(sorted), "answer"), plain.Duration(quantile(sorted, 1)), plain.Duration(quantile(sorted, 0.5)), plain.Duration(budget))
 	}
-	switch {
+	switch load := c.loaded(); {
 	case budget <= 0:
+	case slices.Contains(held, a.Tone) && load != nil:
+		a.Short, a.Detail = plain.Share(load.Within(100), budget)+" at worst", "Under load: "+load.latency().Text+"."
 	case slices.Contains(held, a.Tone) && len(l.timed) > 0:
 		a.Short, a.Detail = plain.Share(quantile(l.timed, 1), budget)+" at worst", spread(l.timed)
 	case a.Tone == Skipped && len(l.others) > 0:

@@ -46,7 +46,7 @@ Every subject gets the config's setup. To try it without a config, give --demo o
 	for _, name := range append(shapingFlags(), "only") {
 		complete(cmd, name, cobra.NoFileCompletions)
 	}
-	f.playFlags.register(cmd)
+	f.register(cmd)
 	f.source.register(cmd)
 	return cmd
 }
@@ -109,10 +109,10 @@ func (f *loadFlags) words(cmd *cobra.Command) []string {
 // paceCollector lets the heap grow by a steady amount between collections, unless
 // GOGC is set. Doubling it collects too often at first, and takes too much room later.
 func paceCollector(ctx context.Context) {
-	const headroom, leastPercent = 96 << 20, 20
+	const headroom, leastPercent = 48 << 20, 12
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for tick := time.Tick(100 * time.Millisecond); os.Getenv("GOGC") == "" && ctx.Err() == nil; <-tick {
 		metrics.Read(live)
-		debug.SetGCPercent(max(int(100*headroom/max(live[0].Value.Uint64(), 16<<20)), leastPercent))
+		debug.SetGCPercent(max(int(100*headroom/max(live[0].Value.Uint64(), 8<<20)), leastPercent))
 	}
 }

@@ -179,7 +179,7 @@ func TestALoadSaysWhenItCannotHoldItsRate(t *testing.T) {
 	s := newShop(t)
 	s.routes.HandleFunc("POST /slowly", func(http.ResponseWriter, *http.Request) { time.Sleep(100 * time.Millisecond) })
 	cfg := s.config(t, "state:", "setup: [{http: 'POST $URL/slowly?at={{created_at}}'}]", "timing: {concurrency: 1, settle: 1s}")
-	report, _ := playLoad(t.Context(), t, cfg, runner.Load{Rate: 100, For: 2 * time.Second, Sample: 2}, func() {})
+	report, _ := playLoad(t.Context(), t, cfg, runner.Load{Rate: 1000, For: 200 * time.Millisecond, Sample: 2}, func() {})
 	wantOfLoad(t, report, runner.LoadScenario, rules.FastAck, reports.Inconclusive)
 	wantExit(t, report, 3, "hookvet could not hold the rate, because the config's setup")
 }

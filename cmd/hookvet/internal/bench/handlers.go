@@ -94,8 +94,7 @@ func (s *shop) issue(order string) {
 	if s.count(order) > 0 {
 		return
 	}
-	for checked := time.Now(); s.racy && time.Since(checked) < window; {
-		// No sleep is this short.
+	for checked := time.Now(); s.racy && time.Since(checked) < window; { //nolint:revive // No sleep is this short.
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
