@@ -29,10 +29,8 @@ func openPool(ctx context.Context, url string, size int32) (*pgxpool.Pool, error
 }
 
 // migrate brings the schema up to date. Replicas that start together take turns.
+// It is safe to repeat, since each migration commits with its version.
 func (s *service) migrate(ctx context.Context) error {
-	if err := s.retry(ctx, "reaching Postgres", attemptTimeout, func() error { return s.db.Ping(ctx) }); err != nil {
-		return fmt.Errorf("reaching Postgres: %w", err)
-	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"net/http"
@@ -100,4 +101,20 @@ func testRestarts(t *testing.T, s *shop) {
 	s.with(func() { s.down = false })
 	s.finish(4)
 	equal(t, "mails", s.count("Your ticket"), 2)
+}
+
+// The replicas reach Postgres, and lose their connections while they wait for their turn to migrate.
+func testInterruptedStart(t *testing.T, s *shop) {
+	turn := must(s.db.Begin(t.Context()))
+	must(turn.Exec(t.Context(), `SELECT pg_advisory_xact_lock(hashtext('receiver migrations'))`))
+	const dropWaiters = `SELECT bool_or(pg_terminate_backend(pid)) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted`
+	go func() {
+		defer func() { _ = turn.Rollback(context.Background()) }()
+		for t.Context().Err() == nil && s.read(dropWaiters) != "true" {
+			time.Sleep(10 * time.Millisecond)
+		}
+	}()
+	s.start()
+	s.deliver(s.happen(s.order("after"), pay))
+	s.finish(2)
 }

@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -67,8 +68,9 @@ func Run(ctx context.Context, settings Settings) error {
 		return err
 	}
 	defer s.db.Close()
-	if err := s.migrate(ctx); err != nil {
-		return err
+	// All of it is retried: a Postgres that is starting or busy may take one connection and fail the next.
+	if err := s.retry(ctx, "preparing Postgres", attemptTimeout, func() error { return s.migrate(ctx) }); err != nil {
+		return fmt.Errorf("preparing Postgres: %w", err)
 	}
 
 	ctx, stop := context.WithCancel(ctx)

@@ -49,6 +49,7 @@ func TestOnContainers(t *testing.T) {
 		{"downstream failures", testDownstreamFailure},
 		{"dead letters", testDeadLetters},
 		{"shutdown", testShutdown},
+		{"interrupted start", testInterruptedStart},
 		{"outages", testOutages},
 		{"restarts", testRestarts},
 	} {

@@ -58,7 +58,7 @@ func TestSoak(t *testing.T) {
 	began := time.Now()
 	customers := shop.letCustomersIn(ctx)
 	defer customers.abandon()
-	g.Expect(strike(ctx, shop.target)).To(Succeed())
+	g.Expect(strike(ctx, t, shop.target)).To(Succeed())
 	g.Expect(customers.finish()).To(Succeed())
 
 	var found census
@@ -78,7 +78,7 @@ func TestSoak(t *testing.T) {
 }
 
 // strike kills and restarts the victims one by one, in random order.
-func strike(ctx context.Context, rig *target.Target) error {
+func strike(ctx context.Context, t *testing.T, rig *target.Target) error {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	victims := slices.Concat(slices.Repeat([]string{replicas}, *kills), slices.Repeat([]string{config.Postgres, config.RabbitMQ}, *restarts))
 	random.Shuffle(len(victims), func(i, j int) { victims[i], victims[j] = victims[j], victims[i] })
@@ -88,6 +88,9 @@ func strike(ctx context.Context, rig *target.Target) error {
 		}
 		if err := errors.Join(rig.Died(), rig.Kill(ctx, victim), rig.Restart(ctx, victim)); err != nil {
 			return fmt.Errorf("kill %d of %d: %w", i+1, len(victims), err)
+		}
+		if (i+1)%20 == 0 {
+			t.Logf("%d of %d done", i+1, len(victims))
 		}
 	}
 	return nil
