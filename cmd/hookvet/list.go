@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/hookvet/hookvet/cmd/hookvet/internal/sheet"
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/suites/rules"
-	"github.com/hookvet/hookvet/suites/runner"
 )
 
 func listCommand() *cobra.Command {
@@ -42,7 +40,7 @@ func listCommand() *cobra.Command {
 				listed = slices.Concat(listed, scenarios.Catalog())
 			}
 			listed = slices.DeleteFunc(slices.Clone(listed), func(s scenarios.Scenario) bool {
-				return subject != "" && string(s.Subject) != subject || !matches(selection, s)
+				return subject != "" && string(s.Subject) != subject || !selection.Matches(s.Name, s.Tags)
 			})
 			if len(listed) == 0 {
 				return nothingSelected(selection, "nothing to list")
@@ -68,10 +66,4 @@ func printScenarios(cmd *cobra.Command, listed []scenarios.Scenario) {
 		}
 		page.Section(fmt.Sprintf("%s: %s", subject, sheet.Count(len(rows), "scenario")), rows...)
 	}
-}
-
-func matches(selection runner.Selection, s scenarios.Scenario) bool {
-	named := slices.ContainsFunc(selection.Only, func(glob string) bool { ok, _ := path.Match(glob, s.Name); return ok })
-	tagged := slices.ContainsFunc(selection.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
-	return (named || len(selection.Only) == 0) && (tagged || len(selection.Tags) == 0)
 }

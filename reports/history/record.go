@@ -220,6 +220,8 @@ const (
 	Through Testimony = "through"
 	// Stalled: it was acknowledged but never took effect.
 	Stalled Testimony = "stalled"
+	// Behind: it had not taken effect yet, but earlier work was still getting done.
+	Behind Testimony = "behind"
 	// Throttled: the receiver answered 429.
 	Throttled Testimony = "throttled"
 	// Unreachable: it could not be set up, or was not acknowledged.

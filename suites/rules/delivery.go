@@ -114,10 +114,27 @@ func (t *trace) weighRefusal(r *history.Record) finding {
 		return undecided("timing.rate", "the receiver answered 429", refusal+"; lower timing.rate or timing.concurrency").at(r)
 	case witness == history.Unreachable:
 		return undecided("url", "the receiver stopped answering", refusal+", and the receiver no longer takes even a clean story").at(r)
+	case excuse == "" && t.crowdedOut(r):
+		return undecided("timing.concurrency", swamped, refusal+", while "+swamped+"; "+giveRoom).at(r)
 	case excuse != "":
 		return found(reports.Warn, r, cause{text: "an event of no use is answered with an error", fix: answerUnused}, "%s (%s)", refusal, excuse)
 	}
 	return found(reports.Fail, r, causeOfRefusal(a), "%s", refusal)
+}
+
+const (
+	swamped  = "hookvet's own requests were queueing at the receiver"
+	giveRoom = "raise timing.settle, or lower timing.concurrency"
+)
+
+// crowdedOut reports whether an attempt went unanswered while others were
+// acknowledged only after a long wait. A handler that hangs delays nobody else.
+func (t *trace) crowdedOut(r *history.Record) bool {
+	timeout := t.contract.Ack + t.contract.Settle
+	return r.Attempt.Status == 0 && slices.ContainsFunc(t.history.Records, func(other *history.Record) bool {
+		a := other.Attempt
+		return a != nil && a.Acked && a.Took > timeout/3 && a.Sent.Before(r.At) && other.At.After(r.At.Add(-timeout))
+	})
 }
 
 func subjectOf(a *history.Attempt) string {

@@ -88,3 +88,17 @@ func TestHandshake(t *testing.T) {
 		{"down", answers("123", 0), reports.Inconclusive, "no answer"},
 	})
 }
+
+func TestAnAnswerThatNeverCame(t *testing.T) {
+	unanswered := func(othersTook time.Duration) *story {
+		return shop().scenario().change("pay").send("pay", func(a *history.Attempt) { a.Took = othersTook }).
+			send("pay", status(0), func(a *history.Attempt) { a.TimedOut = true }).settle()
+	}
+	judgeCases(t, rules.AcceptsGenuine, []verdictCase{
+		{"while others were quick", unanswered(time.Millisecond), reports.Fail, "no answer"},
+		{"while others queued too", unanswered(time.Second), reports.Inconclusive, "timing.concurrency"},
+	})
+	judgeCases(t, rules.NoLostEffect, []verdictCase{
+		{"while others queued too", unanswered(time.Second), reports.Inconclusive, "timing.concurrency"},
+	})
+}

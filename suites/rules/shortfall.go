@@ -146,6 +146,10 @@ func (t *trace) weigh(c check, gap Gap, why func(*history.Record) cause) finding
 		return undecided("state.values", "a state value that the config does not list", gap.Detail+", and state.values does not list "+quote(c.reading.State))
 	case witness == history.Throttled || t.throttled():
 		return undecided("timing.rate", "the receiver answered 429", gap.Detail+", but the receiver answered 429; lower timing.rate or timing.concurrency")
+	case slices.ContainsFunc(t.unacknowledged(), t.crowdedOut):
+		return undecided("timing.concurrency", swamped, gap.Detail+", but "+swamped+"; "+giveRoom)
+	case witness == history.Behind, witness == history.Stalled && t.resumed(c, gap):
+		return undecided("timing.settle", "the receiver is behind", gap.Detail+" after "+waited+", but the receiver was still working through a backlog; raise timing.settle, or lower timing.rate")
 	case witness == "" && (c.State != "" || len(c.Effects) > 0):
 		return found(reports.Fail, c.Record, why(c.Record), "%s, after %s of the fault during which the scenario expects it", gap.Detail, waited)
 	case witness == history.Stalled && t.mended(c, gap) != history.Revisited:
@@ -155,7 +159,11 @@ func (t *trace) weigh(c check, gap Gap, why func(*history.Record) cause) finding
 	case t.sweepError() != "":
 		return undecided("reconcile", "the sweep could not be run", gap.Detail+", but the sweep failed: "+t.sweepError())
 	}
+	// A sweep softens the loss of an effect, and of what went missing with it or in a fault.
+	lost := t.owner != "" || slices.ContainsFunc(c.gaps, func(g Gap) bool { return g.kind == onceEffects && t.Sees(g.Key) })
 	switch mended := t.mended(c, gap); {
+	case mended == history.Swept && !lost:
+		return found(reports.Fail, c.Record, why(c.Record), "%s, after %s in which a later clean story got through; only the sweep put it right", gap.Detail, waited)
 	case mended == history.Swept, mended == history.Revisited && t.contract.Within > 0 && t.owner != Reconciles:
 		return found(reports.Warn, c.Record, onlyBySweep, "%s after %s; only the sweep put it right", gap.Detail, waited)
 	case mended == history.Revisited:
@@ -188,6 +196,15 @@ func (t *trace) mended(at check, gap Gap) history.CheckpointKind {
 		}
 	}
 	return ""
+}
+
+// resumed reports whether a receiver that seemed stalled was only behind: it
+// closed the gap later in the story, or was still catching up at the last look.
+func (t *trace) resumed(at check, gap Gap) bool {
+	return slices.ContainsFunc(t.checks, func(c check) bool {
+		closed := c.Checkpoint.Kind == history.Settled && !slices.ContainsFunc(c.gaps, func(g Gap) bool { return g.Key == gap.Key })
+		return c.Seq > at.Seq && (closed && slices.Contains(Moved(t.contract, at.reading, c.reading), gap.Key) || c.Checkpoint.Witness == history.Behind)
+	})
 }
 
 func (t *trace) stateMoved() bool {

@@ -29,6 +29,9 @@ func TestNoLostEffect(t *testing.T) {
 		{"throttled", shop().scenario().change("pay").send("pay", status(http.StatusTooManyRequests)).settle(), reports.Inconclusive, "timing.rate"},
 		{"down", ignored(shop()).settle(witness(history.Unreachable)), reports.Inconclusive, "no longer takes"},
 		{"acknowledging but stalled", ignored(shop()).settle(witness(history.Stalled)), reports.Fail, "completes none"},
+		{"behind a backlog", ignored(shop()).settle(witness(history.Behind)), reports.Inconclusive, "raise timing.settle"},
+		{"stalled, and then working through a backlog", ignored(shop()).settle(witness(history.Stalled)).checkpoint(history.Revisited, witness(history.Behind)), reports.Inconclusive, "backlog"},
+		{"stalled, and caught up later in the story", ignored(shop()).settle(witness(history.Stalled)).send("pay", again).see("PAID", 1).settle(), reports.Inconclusive, "backlog"},
 		{"stalled, but only for a while", ignored(shop()).settle(witness(history.Stalled)).see("PAID", 1).checkpoint(history.Revisited), reports.Inconclusive, "raise timing.settle"},
 		{"after a call that is not simulated", ignored(shop()).add(unsimulated).settle(), reports.Inconclusive, "GET /v1/tax"},
 	})

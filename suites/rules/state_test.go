@@ -38,6 +38,8 @@ func TestStateConverges(t *testing.T) {
 		{"arrived", captured(shop()).see("PAID", 1).settle(), reports.Pass, ""},
 		{"further along", captured(shop()).see("SHIPPED", 1).settle(), reports.Pass, ""},
 		{"stuck", captured(shop()).see("HELD", 0).settle(), reports.Fail, `the state is "HELD", but the payment is paid`},
+		{"stale until the sweep", captured(shop()).see("HELD", 1).settle().see("PAID", 1).checkpoint(history.Swept), reports.Fail, "only the sweep"},
+		{"lost with its effect until the sweep", captured(shop()).see("HELD", 0).settle().see("PAID", 1).checkpoint(history.Swept), reports.Warn, "only the sweep"},
 		{"not yet told", captured(shop()).see("HELD", 0).settle(told(1)), reports.Pass, ""},
 		{"an unlisted value at the end", captured(shop()).see("DONE", 1).settle(), reports.Inconclusive, `does not list "DONE"`},
 		{"an unlisted value that never moved", captured(shop(noPending)).settle(), reports.Fail, `"NEW"`},

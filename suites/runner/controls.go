@@ -129,6 +129,7 @@ func (e *Engine) playControls(ctx context.Context) error {
 	// A probe that uses no variable may still go by the session's cookie, so only its reading settles the matter.
 	e.shared = len(e.untouched.movedSinceSetup(ctx)) > 0
 	serial := e.shared || !e.probesNameSubject()
+	e.timeWarmAnswers(ctx)
 	plays := []*play{first}
 	for _, s := range e.controls[1:] {
 		plays = append(plays, e.newPlay(s, history.Control, 0))
@@ -149,6 +150,17 @@ func (e *Engine) playControls(ctx context.Context) error {
 		e.announce(control.scenario.Name)
 	}
 	return context.Cause(ctx)
+}
+
+// timeWarmAnswers plays the first control again if all of it was exempt from
+// fast-ack as a first request, and no scenario of the plan will time another.
+func (e *Engine) timeWarmAnswers(ctx context.Context) {
+	timed := func(s scenarios.Scenario) bool { return slices.Contains(s.Tags, rules.LatencyTag) }
+	if int(e.deliveries.Load()) <= len(e.endpoints) && !slices.ContainsFunc(e.scenarios, timed) {
+		again := e.newPlay(e.controls[0], history.Control, 0)
+		again.alone = true
+		_ = again.perform(ctx) // The history has the error.
+	}
 }
 
 // tryWithoutReturn gives a control's webhooks their time before the browser comes

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -91,6 +92,18 @@ func (c *courier) due() []*delivery {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	return slices.DeleteFunc(slices.Clone(c.unacknowledged), func(d *delivery) bool { return c.inFlight[d] || time.Now().Before(d.dueAt) })
+}
+
+// leastTries is how often a delivery that is refused gets tried, however short of time a crowded run leaves it.
+const leastTries = 8
+
+// hardlyTried returns the pending deliveries that have been refused fewer than leastTries times.
+func (c *courier) hardlyTried() []*delivery {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return slices.DeleteFunc(slices.Clone(c.unacknowledged), func(d *delivery) bool {
+		return c.inFlight[d] || d.tries >= leastTries || d.excused || d.status == 0 || d.status == http.StatusTooManyRequests
+	})
 }
 
 // owesAnswer reports whether one of the subject's deliveries is unacknowledged, leaving out excused ones if asked.

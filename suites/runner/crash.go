@@ -85,7 +85,7 @@ func (e *Engine) supervise(ctx context.Context) bool {
 
 // strike delivers, and kills at the last acknowledgement or in the midst of handling.
 func (p *play) strike(ctx context.Context, crash scenarios.Crash, routes []route) error {
-	routes, before := p.singleOut(routes)
+	routes, before := p.singleOut(routes, crash)
 	if err := p.dispatch(ctx, before); err != nil {
 		return err
 	}
@@ -148,12 +148,18 @@ func (p *play) strike(ctx context.Context, crash scenarios.Crash, routes []route
 }
 
 // singleOut parts the deliveries that a crash should strike from those that go before it.
-func (p *play) singleOut(routes []route) (struck, before []route) {
+func (p *play) singleOut(routes []route, crash scenarios.Crash) (struck, before []route) {
 	bystander := func(d *delivery) bool { return slices.Contains(p.bystanders, d.parcels[0].Type) }
+	most := mostStruck
 	for i, r := range routes {
 		telling := slices.DeleteFunc(slices.Clone(r), bystander)
+		// Where any of several events does the work, a loss needs all of them acknowledged
+		// just before the kill. In a crowd, one of them would have got through long before.
+		if crash.At == scenarios.AtAck && len(telling) > 1 {
+			most = 1
+		}
 		switch {
-		case i >= mostStruck:
+		case i >= most:
 			before = append(before, r)
 		case len(telling) == 0:
 			struck = append(struck, r)

@@ -4,12 +4,14 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/hookvet/hookvet/reports"
+	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/suites/rules"
 	"github.com/hookvet/hookvet/suites/runner"
 )
@@ -63,6 +65,40 @@ func TestAReplayDoesNotHideWhatACrashTook(t *testing.T) {
 		if r.Verdict == reports.Fail && r.Rule != rules.DurableAck {
 			t.Errorf("%s also fails %s: %s", r.Scenario, r.Rule, r.Message)
 		}
+	}
+}
+
+func TestACrashAtTheAcknowledgementStrikesAllOfOneSubjectsEvents(t *testing.T) {
+	s := newShop(t)
+	s.switches(func() {})
+	s.handle = func(_ http.ResponseWriter, e event) { s.apply(event{Type: succeeded, Order: e.Order}) }
+	out := t.TempDir()
+	playInto(t, out, s.config(t, killable), "[pay, {deliver: pay}, {crash: {at: ack}}]")
+	saved, err := reports.Histories(out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var attempts []*history.Record
+	for _, subject := range saved[0].PlaysOf("story")[0].Subjects {
+		attempts = append(attempts, slices.DeleteFunc(slices.Clone(subject.Records), func(r *history.Record) bool { return r.Attempt == nil })...)
+	}
+	slices.SortFunc(attempts, func(a, b *history.Record) int { return a.Seq - b.Seq })
+	const eventsOfAPayment = 4
+	crowd, struck := attempts[:len(attempts)-eventsOfAPayment], attempts[len(attempts)-eventsOfAPayment:]
+	for _, r := range struck {
+		if r.Subject != struck[0].Subject || r.Attempt.Sent.Before(crowd[len(crowd)-1].At) {
+			t.Fatalf("%s was struck in a crowd", r.Attempt.Events[0].Type)
+		}
+	}
+}
+
+func TestOneKillInTheMidstOfHandlingDecidesNothing(t *testing.T) {
+	s := newShop(t)
+	var kills atomic.Int64
+	s.switches(func() { kills.Add(1) })
+	play(t, s.config(t, killable), "[pay, {deliver: pay}, {crash: {at: handling}}]")
+	if kills.Load() < 2 {
+		t.Errorf("the receiver was killed %d times, want at least twice", kills.Load())
 	}
 }
 
@@ -129,6 +165,26 @@ func TestASweepComesRoundAgain(t *testing.T) {
 	})
 	report := play(t, s.config(t, impatient, "reconcile: {http: 'POST $URL/sweep/{{order}}'}"), "[pay, {drop: pay}]")
 	wantVerdict(t, report, rules.Reconciles, reports.Pass, "")
+}
+
+func TestALaterSweepMendsNoEarlierEvidence(t *testing.T) {
+	s := newShop(t)
+	// The sweep works only once a payment has been declined, which happens in the second story.
+	s.routes.HandleFunc("POST /sweep", func(http.ResponseWriter, *http.Request) {
+		var seen []event
+		s.locked(func() { seen = slices.Clone(s.seen) })
+		if !slices.ContainsFunc(seen, func(e event) bool { return e.Type == "charge.failed" }) {
+			return
+		}
+		for _, e := range seen {
+			if e.Type == "charge.updated" {
+				s.apply(event{Type: succeeded, Order: e.Order})
+			}
+		}
+	})
+	cfg := s.config(t, impatient, "reconcile: {http: POST $URL/sweep}", "state:")
+	report := play(t, cfg, "[pay, {drop: {events: pay, only: "+succeeded+"}}, {deliver: pay}]\nrepeat: 2\n---\nname: next\nrepeat: 2\nsteps: [decline, {deliver: decline}, reconcile]")
+	wantVerdict(t, report, rules.Reconciles, reports.Fail, "")
 }
 
 func TestAnEventThatHangsDoesNotQueueTheRest(t *testing.T) {

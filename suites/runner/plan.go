@@ -107,7 +107,7 @@ func (p *Plan) choose(selection Selection) error {
 			continue
 		}
 		p.known = append(p.known, history.Scenario{Name: s.Name, Rules: rules.For(s)})
-		if (withCatalog || i < len(selection.Scenarios)) && selection.matches(s.Name, s.Tags) {
+		if (withCatalog || i < len(selection.Scenarios)) && selection.Matches(s.Name, s.Tags) {
 			if err := p.checkExpectations(s); err != nil {
 				return err
 			}
@@ -116,7 +116,7 @@ func (p *Plan) choose(selection Selection) error {
 	}
 	if _, ok := p.provider.(simulator.Handshaker); ok {
 		p.known = append(p.known, p.describeHandshake())
-		p.handshake = withCatalog && selection.matches(HandshakeScenario, nil) && selection.Shard.Index <= 1
+		p.handshake = withCatalog && selection.Matches(HandshakeScenario, nil) && selection.Shard.Index <= 1
 	}
 	p.shard, p.narrowed = selection.Shard, !withCatalog || len(selection.Only)+len(selection.Tags) > 0
 	if p.shard.Count > 1 {
@@ -126,7 +126,7 @@ func (p *Plan) choose(selection Selection) error {
 			return n%p.shard.Count != p.shard.Index-1
 		})
 	}
-	p.controlsOnly = slices.ContainsFunc(p.controls, func(s scenarios.Scenario) bool { return selection.matches(s.Name, nil) }) &&
+	p.controlsOnly = slices.ContainsFunc(p.controls, func(s scenarios.Scenario) bool { return selection.Matches(s.Name, nil) }) &&
 		len(selection.Only) > 0 || p.shard.Count > 1
 	return selection.check()
 }
@@ -140,7 +140,8 @@ func (s Selection) check() error {
 	return nil
 }
 
-func (s Selection) matches(name string, tags []string) bool {
+// Matches reports whether Only and Tags let a scenario through.
+func (s Selection) Matches(name string, tags []string) bool {
 	return (len(s.Only) == 0 || matchesAny(s.Only, name)) &&
 		(len(s.Tags) == 0 || slices.ContainsFunc(s.Tags, func(tag string) bool { return slices.Contains(tags, tag) }))
 }

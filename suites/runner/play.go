@@ -63,6 +63,8 @@ type play struct {
 	settled, afterSweep bool
 	// demand is the last expect step's, if the receiver has been given nothing new since.
 	demand scenarios.Expect
+	// backlogged marks a witness that gave up while the receiver was still moving other subjects.
+	backlogged bool
 	// needsReturn marks a control in which the webhooks alone showed nothing.
 	needsReturn bool
 	// inSetup marks a play that holds its setup; finished, one that takes no more records.

@@ -166,7 +166,9 @@ func crashesAtAck(s scenarios.Scenario) bool {
 // roundsOf makes a play for each way in which the provider could do what a scenario asks.
 func (e *Engine) roundsOf(s scenarios.Scenario) []*play {
 	rounds := 1
-	if scenarios.Has(s.Steps, func(d scenarios.Deliver) bool { return d.Variant == scenarios.Rotated }) {
+	// One kill can fall while the receiver is between two subjects, or off its processor.
+	midway := s.Repeat == 0 && scenarios.Has(s.Steps, func(c scenarios.Crash) bool { return c.At == scenarios.AtHandling })
+	if midway || scenarios.Has(s.Steps, func(d scenarios.Deliver) bool { return d.Variant == scenarios.Rotated }) {
 		rounds = 2
 	}
 	if scenarios.Has(s.Steps, func(d scenarios.Deliver) bool { return d.Batch }) {
@@ -243,6 +245,9 @@ func (e *Engine) performInTurn(ctx context.Context, plays []*play) error {
 	var playing sync.WaitGroup
 	defer playing.Wait()
 	for _, p := range plays {
+		if e.waveOf(p.scenario) == soloSweeping {
+			e.revisit(ctx) // This play's sweep would mend what the last one's missed.
+		}
 		if p.alone {
 			if err := e.regroup(ctx); err != nil {
 				return err

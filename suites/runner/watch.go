@@ -154,12 +154,20 @@ func (p *play) conclude(ctx context.Context) {
 		for again := true; again; {
 			began := time.Now()
 			behind := p.poll(ctx, p.players, began.Add(p.patience()), (*player).gotThrough)
-			again = len(behind) > 0 && !p.brief && ctx.Err() == nil && p.lastMove.Load() > began.UnixNano() && time.Since(p.players[0].sentAt) < mostPatience*p.patience()
+			if len(behind) > 0 && !p.brief && p.lastMove.Load() <= began.UnixNano() {
+				p.readAll(ctx, p.watchedPlayers()) // The backlog may belong to stories that have ended.
+			}
+			p.backlogged = len(behind) > 0 && p.lastMove.Load() > began.UnixNano()
+			again = p.backlogged && !p.brief && ctx.Err() == nil && time.Since(p.players[0].sentAt) < mostPatience*p.patience()
 		}
 		p.measureLag()
 		return
 	}
 	p.insist(ctx, p.demand, true)
+	if p.shared || p.role == history.Control && !p.probesNameSubject() {
+		// An effect that is allowed but not owed may yet come, and would be put down to the next story.
+		p.watchFor(ctx, p.lag.several())
+	}
 }
 
 // expect plays an expect step. Its demand stands until the receiver is given something new.
@@ -206,6 +214,10 @@ func (p *play) insist(ctx context.Context, demand scenarios.Expect, last bool) {
 		p.retry(ctx, p.pending())
 	}
 	p.flights.Wait()
+	for last && len(behind) > 0 && len(p.hardlyTried()) > 0 && ctx.Err() == nil {
+		p.retry(ctx, p.hardlyTried())
+		p.flights.Wait()
+	}
 	if p.noteShortfalls(demand) || last && len(p.pending()) > 0 && len(behind) > 0 {
 		testimony = p.seekWitness(ctx, last)
 		p.noteShortfalls(demand)
@@ -269,7 +281,7 @@ func (e *Engine) revisit(ctx context.Context) []*player {
 	e.readAll(ctx, short)
 	for _, p := range short {
 		p.revisited = true
-		p.checkpoint(history.Checkpoint{Kind: history.Revisited, Effects: p.demand.Effects, State: string(p.demand.State)})
+		p.checkpoint(history.Checkpoint{Kind: history.Revisited, Witness: e.witnesses.latest(), Effects: p.demand.Effects, State: string(p.demand.State)})
 	}
 	return slices.DeleteFunc(short, func(p *player) bool { return len(p.gaps(newsList.told, p.demand)) == 0 })
 }

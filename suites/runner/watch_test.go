@@ -220,3 +220,50 @@ func TestTheReceiversOwnCaptureIsPartOfTheStory(t *testing.T) {
 	wantExit(t, report, 0, "")
 	wantVerdict(t, report, rules.NoLostEffect, reports.Pass, "")
 }
+
+func TestASharedProbeWaitsForAnEffectThatIsNotOwed(t *testing.T) {
+	s := newShop(t)
+	s.queue(t, func(e event) {
+		if e.Type == succeeded {
+			time.Sleep(100 * time.Millisecond)
+		}
+		s.apply(e)
+	})
+	cfg := s.config(t, "effects: {ticket: {when: paid, http: 'GET $URL/orders/{{order}}', jq: .all}}", "state:", "setup:")
+	wantExit(t, play(t, cfg, "[pay, refund]\n---\nname: next\nsteps: [pay, {deliver: {events: pay, copies: 2}}]"), 0, "")
+}
+
+func TestALoneEventIsTimedOnceTheReceiverIsWarm(t *testing.T) {
+	s := newShop(t)
+	s.handle = func(_ http.ResponseWriter, e event) {
+		time.Sleep(20 * time.Millisecond)
+		s.apply(e)
+	}
+	wantExit(t, play(t, s.config(t, "events: ["+succeeded+"]", "timing: {ack: 10ms}"), "[pay]"), 1, "not answered within the 10ms budget")
+}
+
+func TestARefusedDeliveryGetsItsTriesHoweverLittleTimeIsLeft(t *testing.T) {
+	s := newShop(t)
+	var refusals atomic.Int64
+	s.handle = func(w http.ResponseWriter, e event) {
+		if s.apply(e); e.Type == "charge.failed" && refusals.Add(1) < 8 {
+			time.Sleep(200 * time.Millisecond)
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}
+	wantVerdict(t, play(t, s.config(t, impatient, "events: ['*']"), "[decline]"), rules.AcceptsGenuine, reports.Pass, "")
+}
+
+func TestABacklogOfEndedStoriesIsNoStall(t *testing.T) {
+	s := newShop(t)
+	var backlog atomic.Bool
+	s.queue(t, func(e event) {
+		if backlog.Store(backlog.Load() || e.Type == "charge.refunded"); backlog.Load() && e.Type == succeeded {
+			time.Sleep(400 * time.Millisecond)
+		}
+		s.apply(e)
+	})
+	// Nothing is owed after a refund, so the story ends with all its work still queued.
+	cfg := s.config(t, impatient, "state:")
+	wantExit(t, play(t, cfg, "[pay, refund, {deliver: refund}]\nrepeat: 8"), 0, "")
+}

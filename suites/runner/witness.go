@@ -141,6 +141,8 @@ func (p *play) testify(ctx context.Context) history.Testimony {
 		return history.Through
 	case slices.ContainsFunc(p.pending(), func(d *delivery) bool { return d.status == http.StatusTooManyRequests }):
 		return history.Throttled
+	case p.backlogged:
+		return history.Behind
 	case pl.acknowledged && len(pl.latest.Errors) <= len(p.witnesses.model.players[0].baseline.Errors):
 		return history.Stalled
 	}

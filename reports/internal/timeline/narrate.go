@@ -194,6 +194,7 @@ var (
 	testimonyWords = map[history.Testimony]string{
 		history.Through:     "a later clean story took effect",
 		history.Stalled:     "a later clean story was acknowledged and never took effect",
+		history.Behind:      "a later clean story was still waiting behind a backlog",
 		history.Throttled:   "a later clean story was answered with 429",
 		history.Unreachable: "a later clean story did not get through",
 	}
