@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,6 +21,9 @@ func TestEachExamplePasses(t *testing.T) {
 	output, err := exec.CommandContext(t.Context(), "go", "build", "-o", hookvet, "../cmd/hookvet").CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
+	// A run mostly waits, so all go at once; t.Parallel would allow only one for each processor.
+	var runs sync.WaitGroup
+	defer runs.Wait()
 	for _, example := range []struct {
 		dir     string
 		require func(t *testing.T, dir string)
@@ -31,14 +35,14 @@ func TestEachExamplePasses(t *testing.T) {
 		{"whatsapp-inbound", pythonModules("flask, requests"), nil},
 		{"whatsapp-status", pythonModules("flask, requests"), nil},
 	} {
-		t.Run(example.dir, func(t *testing.T) {
-			t.Parallel()
+		check := func(t *testing.T) {
 			example.require(t, example.dir)
 			run := exec.CommandContext(t.Context(), hookvet, append([]string{"run", "--out", t.TempDir()}, example.args...)...)
 			run.Dir = example.dir
 			output, err := run.CombinedOutput()
 			require.NoError(t, err, "%s", output)
-		})
+		}
+		runs.Go(func() { t.Run(example.dir, check) })
 	}
 }
 
