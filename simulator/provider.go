@@ -22,7 +22,7 @@ type Provider interface {
 	// Render gives the events of the story's last change, in causal order. An
 	// object's first change also tells of its creation, dated Subject.CreatedAt.
 	// It is a pure function, ids included. What the real provider could not
-	// send is an *Unplayable error; a change it sends nothing for has no events.
+	// send is an *UnplayableError; a change it sends nothing for has no events.
 	Render(story *Story, style Style) ([]Event, error)
 	// Seal wraps and signs events as one request. There is more than one event
 	// only if Traits.BatchLevels allows.
@@ -167,14 +167,14 @@ type Field struct {
 	Value json.RawMessage
 }
 
-// Unplayable says that the real provider could not send something.
-type Unplayable struct {
+// UnplayableError says that the real provider could not send something.
+type UnplayableError struct {
 	Reason string
 	// Key is the config key that would make it playable, such as options.livemode.
 	Key string
 }
 
-func (u *Unplayable) Error() string { return u.Reason }
+func (u *UnplayableError) Error() string { return u.Reason }
 
 // SettingError says that a flow or option is wrong.
 type SettingError struct {

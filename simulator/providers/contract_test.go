@@ -118,7 +118,7 @@ func (c *contract) try(t *testing.T, story *simulator.Story, style simulator.Sty
 	t.Helper()
 	events, err := c.Render(story, style)
 	if err != nil {
-		var unplayable *simulator.Unplayable
+		var unplayable *simulator.UnplayableError
 		require.ErrorAs(t, err, &unplayable)
 		require.NotEmpty(t, unplayable.Reason)
 	}

@@ -204,7 +204,7 @@ func (p *Plan) renderUntrue(claimed *simulator.Story, d scenarios.Deliver, enter
 		// account that names our own order can be told apart only if the config says which is ours.
 		unknown, err := p.provider.Render(enter(claimed.About(claimed.Subject.Estranged())), simulator.Style{})
 		colliding, cannot := p.provider.Render(twin, style)
-		if _, ok := errors.AsType[*simulator.Unplayable](cannot); ok {
+		if _, ok := errors.AsType[*simulator.UnplayableError](cannot); ok {
 			cannot = nil
 		}
 		return append(colliding, unknown...), errors.Join(err, cannot)

@@ -35,7 +35,7 @@ func (s skipped) Error() string { return s.Reason }
 
 // skipFor turns the reason that a change cannot be made or rendered into a skip.
 func skipFor(err error) *history.Skip {
-	if cannot, ok := errors.AsType[*simulator.Unplayable](err); ok {
+	if cannot, ok := errors.AsType[*simulator.UnplayableError](err); ok {
 		return &history.Skip{Reason: cannot.Reason, Key: cannot.Key, Moot: true}
 	}
 	return moot("%v", err)

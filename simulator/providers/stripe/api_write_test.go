@@ -58,7 +58,7 @@ func TestTheAppsOwnTermsRuleOutChanges(t *testing.T) {
 		if c.playable {
 			require.NoError(t, err, c)
 		} else {
-			require.ErrorAs(t, err, new(*simulator.Unplayable), c)
+			require.ErrorAs(t, err, new(*simulator.UnplayableError), c)
 		}
 	}
 }

@@ -200,7 +200,7 @@ func TestUnplayable(t *testing.T) {
 			require.NoError(t, err)
 		}
 		_, err := o.provider.Render(story, c.style)
-		var unplayable *simulator.Unplayable
+		var unplayable *simulator.UnplayableError
 		require.ErrorAs(t, err, &unplayable, c.story)
 		assert.Equal(t, c.key, unplayable.Key)
 	}

@@ -79,9 +79,9 @@ func (p *intent) ruledOut(entry simulator.Entry) error {
 	case !p.w.subject.Adopted || entry.ByReceiver:
 		return nil
 	case entry.Verb == scenarios.Authorize && p.requests.text("capture_method") != "manual":
-		return &simulator.Unplayable{Reason: "the app did not ask for manual capture, so its payments are never merely authorized"}
+		return &simulator.UnplayableError{Reason: "the app did not ask for manual capture, so its payments are never merely authorized"}
 	case entry.Verb == scenarios.Initiate && (cardsOnly(p.requests[0]) || cardsOnly(p.w.noted(sessionKind, p.number))):
-		return &simulator.Unplayable{Reason: "the app takes only cards, so its payments are never delayed"}
+		return &simulator.UnplayableError{Reason: "the app takes only cards, so its payments are never delayed"}
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func (p *intent) capture(entry simulator.Entry) error {
 	c, amount := p.latest(), entry.After.Captured
 	releases := amount < c.amount && p.w.version < basil
 	if releases && !entry.ByReceiver {
-		return &simulator.Unplayable{
+		return &simulator.UnplayableError{
 			Reason: "before 2025-03-31.basil, Stripe reports the rest of a partial capture as refunded, which the story does not",
 			Key:    "options.api_version",
 		}

@@ -139,7 +139,7 @@ func TestAForeignMessageNeedsOurOwnNumber(t *testing.T) {
 	s := open(t, "", nil)
 	story, _ := s.Play(message)
 	_, err := s.Render(story, simulator.Style{Variant: scenarios.Foreign})
-	var unplayable *simulator.Unplayable
+	var unplayable *simulator.UnplayableError
 	require.ErrorAs(t, err, &unplayable)
 	assert.Equal(t, "options.phone_number_id", unplayable.Key)
 }

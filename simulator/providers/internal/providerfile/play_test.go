@@ -120,7 +120,7 @@ func TestWhatNoReceiverCouldKnowIsUnplayable(t *testing.T) {
 		s, last := play(t, story.file), len(story.changes)-1
 		before, _ := s.Play(story.changes[:last]...)
 		_, _, err := s.Ledger.Apply(before.ID, story.changes[last], time.Now())
-		var unplayable *simulator.Unplayable
+		var unplayable *simulator.UnplayableError
 		if assert.ErrorAs(t, err, &unplayable, want) {
 			assert.Contains(t, unplayable.Reason, want)
 		}

@@ -46,16 +46,16 @@ func OneOf(options map[string]string, name string, choices ...string) error {
 
 // Cannot says that the real provider could not send something.
 func Cannot(format string, args ...any) error {
-	return &simulator.Unplayable{Reason: fmt.Sprintf(format, args...)}
+	return &simulator.UnplayableError{Reason: fmt.Sprintf(format, args...)}
 }
 
 // NeedsAccount says that news of another account is foreign only to a receiver
 // whose own account the config declares.
 func NeedsAccount(option string) error {
-	return &simulator.Unplayable{Reason: "the config does not say which account is the receiver's own", Key: "options." + option}
+	return &simulator.UnplayableError{Reason: "the config does not say which account is the receiver's own", Key: "options." + option}
 }
 
 // NeedsLivemode says that a test event is out of place only at a live receiver.
 func NeedsLivemode() error {
-	return &simulator.Unplayable{Reason: "the config does not say that the receiver is in live mode", Key: "options.livemode"}
+	return &simulator.UnplayableError{Reason: "the config does not say that the receiver is in live mode", Key: "options.livemode"}
 }
