@@ -96,6 +96,11 @@ func TestOneKillInTheMidstOfHandlingDecidesNothing(t *testing.T) {
 	s := newShop(t)
 	var kills atomic.Int64
 	s.switches(func() { kills.Add(1) })
+	// A kill that takes longer than the handling would be played again in any case.
+	s.handle = func(_ http.ResponseWriter, e event) {
+		time.Sleep(50 * time.Millisecond)
+		s.apply(e)
+	}
 	play(t, s.config(t, killable), "[pay, {deliver: pay}, {crash: {at: handling}}]")
 	if kills.Load() < 2 {
 		t.Errorf("the receiver was killed %d times, want at least twice", kills.Load())

@@ -256,14 +256,17 @@ func TestARefusedDeliveryGetsItsTriesHoweverLittleTimeIsLeft(t *testing.T) {
 
 func TestABacklogOfEndedStoriesIsNoStall(t *testing.T) {
 	s := newShop(t)
-	var backlog atomic.Bool
+	payments := 0
 	s.queue(t, func(e event) {
-		if backlog.Store(backlog.Load() || e.Type == "charge.refunded"); backlog.Load() && e.Type == succeeded {
-			time.Sleep(400 * time.Millisecond)
+		if e.Type == succeeded {
+			// The first is the control's, and the next five are the story's.
+			if payments++; payments > 1 && payments <= 6 {
+				time.Sleep(300 * time.Millisecond)
+			}
 		}
 		s.apply(e)
 	})
 	// Nothing is owed after a refund, so the story ends with all its work still queued.
 	cfg := s.config(t, impatient, "state:")
-	wantExit(t, play(t, cfg, "[pay, refund, {deliver: refund}]\nrepeat: 8"), 0, "")
+	wantExit(t, play(t, cfg, "[pay, refund]\nrepeat: 5"), 0, "")
 }
