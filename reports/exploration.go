@@ -27,6 +27,9 @@ type gridRow struct {
 // exploration is nil unless the config was explored.
 func (c *config) exploration() *history.Exploration { return c.histories[0].Exploration }
 
+// isFind reports whether a scenario is one that exploring wrote to a file.
+func (c *config) isFind(s history.Scenario) bool { return s.File != "" && c.exploration() != nil }
+
 func (c *config) explored() *explored {
 	if c.exploration() == nil {
 		return nil

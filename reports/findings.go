@@ -40,6 +40,7 @@ func (c *config) clearerFirst(a, b Entry) int {
 	x, y := c.scenarios[a.Scenario], c.scenarios[b.Scenario]
 	return cmp.Or(
 		preferring(!c.cameLater(a), !c.cameLater(b)),
+		preferring(c.isFind(x), c.isFind(y)),
 		preferring(x.Control, y.Control),
 		preferring(slices.Index(x.Rules, a.Rule) == 0, slices.Index(y.Rules, b.Rule) == 0),
 		preferring(a.Subjects <= 1, b.Subjects <= 1),

@@ -77,6 +77,9 @@ func TestEveryStoryIsLegalAndSurvivesYAML(t *testing.T) {
 		// Each check goes on where the last left off, so that later rounds are reached.
 		for _, s := range take(generators[key], 15) {
 			survives(t, s)
+			if line := oneLine(s); strings.Contains(line, "resubscribe") && strings.Contains(line, "on: other") {
+				t.Fatalf("no receiver could follow %s", line)
+			}
 		}
 	})
 }
@@ -132,8 +135,11 @@ func TestTheSeedFixesTheStories(t *testing.T) {
 func TestShortStoriesComeFirstInEveryOrder(t *testing.T) {
 	// Two stories of one change, three of two in two orders, and one of three in six.
 	var got []string
-	for _, s := range takeOf(explore.New(scenarios.Outbound, 1, everything, nil), explore.Ordinary, 2+3*2+6) {
-		got = append(got, oneLine(s))
+	g := explore.New(scenarios.Outbound, 1, everything, nil)
+	for range 2 * (2 + 3*2 + 6) {
+		if story := g.Next(explore.Ordinary); story.Fault == "order" {
+			got = append(got, oneLine(story.Scenario))
+		}
 	}
 	for _, want := range []string{"failed; deliver: failed", "sent; read; deliver: [read, sent]", "sent; delivered; read; deliver: [delivered, read, sent]"} {
 		if !slices.Contains(got, want) {

@@ -127,11 +127,14 @@ func (g *Generator) Combinations() []Combination {
 func (g *Generator) Has(kind Kind) bool { return len(g.decks[kind].all) > 0 }
 
 // Next returns another story of a kind that the generator has. Ordinary ones
-// begin with every delivery order of the short stories. All others are aimed
-// at the combinations that the fewest have held.
+// begin with every delivery order of the short stories, in turn with each fault's
+// first story. All others are aimed at the combinations that the fewest have held.
 func (g *Generator) Next(kind Kind) Story {
 	d := &g.decks[kind]
-	for kind == Ordinary && len(g.orders) > 0 {
+	if d.dealt == 0 {
+		d.refill()
+	}
+	for kind == Ordinary && len(g.orders) > 0 && (d.dealt%2 == 0 || len(d.hand) == 0 || !d.hand[0].leads) {
 		order := g.orders[0]
 		if g.orders = g.orders[1:]; g.accepts(order) {
 			return g.issue(d, order, "order")

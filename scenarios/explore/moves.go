@@ -53,7 +53,7 @@ func movesOf(subject scenarios.Subject) []move {
 	return moves
 }
 
-// follow returns the truth at the end of a path, or false if the path is not legal.
+// follow returns the truth at the end of a path, or false if the path is not legal or not fair.
 func follow(subject scenarios.Subject, path []move) (scenarios.Truth, bool) {
 	// Paths hold only percentages, so any cost will do.
 	truth := scenarios.Truth{Subject: subject, Amount: 10_000}
@@ -63,7 +63,14 @@ func follow(subject scenarios.Subject, path []move) (scenarios.Truth, bool) {
 			return truth, false
 		}
 	}
-	return truth, true
+	return truth, !ambiguous(path)
+}
+
+// ambiguous reports whether a customer both resubscribes and has another
+// subscription. No receiver could tell which of the two is the one that counts.
+func ambiguous(path []move) bool {
+	return slices.ContainsFunc(path, func(m move) bool { return m.change.Verb == scenarios.Resubscribe }) &&
+		slices.ContainsFunc(path, func(m move) bool { return m.change.On != "" })
 }
 
 // extensions lists the legal paths that are one move longer.
@@ -71,8 +78,11 @@ func extensions(subject scenarios.Subject, path, moves []move) [][]move {
 	truth, _ := follow(subject, path)
 	var longer [][]move
 	for _, m := range moves {
-		if _, err := truth.Apply(m.change); err == nil {
-			longer = append(longer, append(slices.Clip(path), m))
+		if _, err := truth.Apply(m.change); err != nil {
+			continue
+		}
+		if next := append(slices.Clip(path), m); !ambiguous(next) {
+			longer = append(longer, next)
 		}
 	}
 	return longer

@@ -55,8 +55,10 @@ type explorer struct {
 	// samples names one passing story for each fault.
 	samples  map[string]string
 	suspects []*suspect
-	replays  int
-	live     live
+	// failsPlainly holds the text of each candidate that unmask has seen fail.
+	failsPlainly map[string]bool
+	replays      int
+	live         live
 }
 
 // Explore searches, shrinks and writes the finds, on an engine whose controls
@@ -67,7 +69,7 @@ func Explore(ctx context.Context, engine *runner.Engine, options Options) error 
 	x := &explorer{
 		Options: options, engine: engine, search: engine.Search(),
 		generator: explore.New(engine.Traits.Subject, options.Seed, allowedBy(engine.Config), playable),
-		covered:   map[explore.Combination]int{}, verdicts: map[string]int{}, samples: map[string]string{},
+		covered:   map[explore.Combination]int{}, verdicts: map[string]int{}, samples: map[string]string{}, failsPlainly: map[string]bool{},
 	}
 	x.combinations = x.generator.Combinations()
 	x.Progress.Note(fmt.Sprintf("Exploring %d combinations of state, change and fault for %s", len(x.combinations), x.For))
@@ -157,7 +159,7 @@ func (x *explorer) playTurn(ctx context.Context, kind explore.Kind, until time.T
 	// A story that was cut short counts only if it broke a rule that no other has.
 	for _, story := range cutShort {
 		x.weigh(story, slices.DeleteFunc(x.engine.Results(story.Name), func(r reports.Result) bool {
-			return r.Verdict != reports.Fail || slices.ContainsFunc(x.suspects, func(s *suspect) bool { return s.verdict == r.Verdict && s.rule == r.Rule })
+			return r.Verdict != reports.Fail || x.broken(r.Rule)
 		}))
 	}
 	x.forget()

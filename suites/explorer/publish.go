@@ -36,6 +36,7 @@ func CheckOut(out string) error {
 
 // publish writes a file for each suspect, and gives its records in the history that file's name.
 func (x *explorer) publish() (finds []history.Find, trouble error) {
+	x.suspects = slices.DeleteFunc(x.suspects, x.blamesBystander)
 	slices.SortStableFunc(x.suspects, func(a, b *suspect) int {
 		return cmp.Or(cmp.Compare(slices.Index(worstFirst, a.verdict), slices.Index(worstFirst, b.verdict)),
 			clearerFirst(a.exhibit, b.exhibit), cmp.Compare(b.stories, a.stories))
@@ -51,7 +52,7 @@ func (x *explorer) publish() (finds []history.Find, trouble error) {
 			continue
 		}
 		kept, finds = append(kept, s), append(finds, history.Find{
-			Verdict: string(s.verdict), Rules: []string{s.rule}, Stories: s.stories,
+			Verdict: string(s.verdict), Rules: []string{s.rule}, Stories: max(s.stories, 1),
 			ShrunkFrom: s.shrunkFrom, Steps: length(s.story), Replays: s.replays, Reproduced: s.reproduced,
 		})
 	}

@@ -50,8 +50,11 @@ func (x *explorer) shrink(ctx context.Context) {
 		suspects := x.suspects
 		x.suspects = nil
 		for i, s := range suspects {
+			unmasked := x.unmask(s, dockets[i].candidates)
 			x.hear(s, dockets[i])
-			x.merge(s)
+			for _, s := range append(unmasked, s) {
+				x.merge(s)
+			}
 		}
 		if x.forget(); err != nil {
 			return

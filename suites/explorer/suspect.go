@@ -2,7 +2,6 @@ package explorer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/hookvet/hookvet/reports"
@@ -23,7 +22,7 @@ type exhibit struct {
 	story scenarios.Scenario
 	// all holds every symptom that the play showed.
 	all []symptom
-	// late is set if the symptom showed only after the story's end, so that another story may have caused it.
+	// late is set if the symptom showed only after the story's end, when another story's sweep may have caused it.
 	late bool
 	cost int
 }
@@ -73,24 +72,29 @@ type suspect struct {
 	tried map[string]bool
 }
 
-// suspect adds a suspect, unless there is one with its symptom.
+// suspect takes in what a generated story showed.
 func (x *explorer) suspect(s *suspect) {
-	if x.merge(s) && s.verdict == reports.Fail {
-		x.Progress.Note(fmt.Sprintf("Failed %s: %s", s.rule, s.cause))
+	if s.verdict == reports.Fail && !x.broken(s.rule) {
+		x.Progress.Note("A story failed " + s.rule)
 	}
+	x.merge(s)
 }
 
-// merge reports whether a suspect has a new symptom. Of two with one symptom, the clearer stays.
-func (x *explorer) merge(s *suspect) (fresh bool) {
+// broken reports whether some suspect has failed a rule.
+func (x *explorer) broken(rule string) bool {
+	return slices.ContainsFunc(x.suspects, func(s *suspect) bool { return s.verdict == reports.Fail && s.rule == rule })
+}
+
+// merge adds a suspect. Of two with one symptom, the clearer stays.
+func (x *explorer) merge(s *suspect) {
 	i := slices.IndexFunc(x.suspects, func(known *suspect) bool { return known.symptom == s.symptom })
 	if i < 0 {
 		x.suspects = append(x.suspects, s)
-		return true
+		return
 	}
 	stories := x.suspects[i].stories + s.stories
 	if clearerFirst(s.exhibit, x.suspects[i].exhibit) < 0 {
 		x.suspects[i] = s
 	}
 	x.suspects[i].stories = stories
-	return false
 }

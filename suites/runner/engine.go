@@ -88,8 +88,8 @@ type Engine struct {
 	loaded  atomic.Bool
 	chatter struct{ lines, calls, unsimulated atomic.Int64 }
 
-	plays, deliveries atomic.Int64
-	players           sync.Map // ledger id to *player
+	plays, deliveries, sweepsRun atomic.Int64
+	players                      sync.Map // ledger id to *player
 	// playing lets one call of Play run at a time.
 	playing sync.Mutex
 	mu      sync.Mutex

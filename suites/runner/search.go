@@ -30,6 +30,8 @@ type Search struct {
 	progress Progress
 	// begun counts the plays that were started side by side.
 	begun int64
+	// sweepsBefore is how many sweeps had run when the latest Play began.
+	sweepsBefore int64
 }
 
 // Search hands the engine to a search, until its Conclude.
@@ -54,6 +56,7 @@ func (s *Search) Play(ctx context.Context, stories iter.Seq[scenarios.Scenario],
 	if err := e.stop(nil); err != nil {
 		return err
 	}
+	s.sweepsBefore = e.sweepsRun.Load()
 	return e.stop(e.whileAlive(ctx, func(ctx context.Context) error {
 		st := &stream{Search: s, ended: ended}
 		defer st.going.Wait()
@@ -188,8 +191,12 @@ func (l *lag) strained(settle time.Duration) bool {
 	return time.Now().Before(l.crowdedUntil) && l.crowded > l.longest+(settle-l.longest)/shareOfSettle
 }
 
-// Late reports whether a result rests on what was seen after its story had ended.
+// Late reports whether a result of the latest Play rests on what was seen after
+// its story had ended, when a sweep for another story may have reached it.
 func (s *Search) Late(subject, seq int) (late bool) {
+	if s.engine.sweepsRun.Load() == s.sweepsBefore {
+		return false
+	}
 	s.engine.recorder.View(func(h *history.History) {
 		if played := h.Subject(subject); played != nil {
 			for _, r := range played.Play.Records {

@@ -134,6 +134,7 @@ func (e *Engine) triggerSweep(ctx context.Context, plays []*play, players []*pla
 	if !reconcile.IsSet() {
 		return nil
 	}
+	e.sweepsRun.Add(1)
 	began := time.Now()
 	var err error
 	if e.Config.NeedsSubject(reconcile) {
