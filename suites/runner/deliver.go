@@ -30,6 +30,7 @@ const mostInBatch = 1000
 func (p *play) deliver(ctx context.Context, step scenarios.Deliver) error {
 	if step.Forge != "" {
 		// A forgery is judged by what moves after it, so all else must have come to rest.
+		p.suspicious = p.suspicious || slices.ContainsFunc(p.players, (*player).moved)
 		p.settle(ctx, scenarios.Expect{})
 	}
 	if step.Together && p.crash == nil {

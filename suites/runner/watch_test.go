@@ -270,3 +270,16 @@ func TestABacklogOfEndedStoriesIsNoStall(t *testing.T) {
 	cfg := s.config(t, impatient, "state:")
 	wantExit(t, play(t, cfg, "[pay, refund]\nrepeat: 5"), 0, "")
 }
+
+func TestAForgeryIsNotBlamedForAnEarlierDuplicate(t *testing.T) {
+	s := newShop(t)
+	s.queue(t, func(e event) {
+		if s.apply(e); e.Type == "charge.updated" {
+			time.Sleep(200 * time.Millisecond)
+			s.locked(func() { s.tickets[e.Order]++ })
+		}
+	})
+	report := play(t, s.config(t), "[pay, {deliver: pay}, {deliver: {events: refund, forge: wrong_key}}]")
+	wantVerdict(t, report, rules.NoDuplicateEffect, reports.Fail, "twice")
+	wantVerdict(t, report, rules.RejectsForgery, reports.Pass, "")
+}
