@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
-	"github.com/hookvet/hookvet/suites/target/action"
 )
 
 // triesOfARace is how many subjects play a race or a timed crash that names no repeat.
@@ -261,75 +256,7 @@ func (p *play) anyEvent(test func(*queued) bool) bool {
 	})
 }
 
-// do runs one of the config's named actions for each subject.
-func (p *play) do(ctx context.Context, step scenarios.Do) error {
-	if p.role == history.Control {
-		p.tryWithoutReturn(ctx)
-	}
-	p.demand = scenarios.Expect{}
-	for _, pl := range p.players {
-		p.fly(func() {
-			err := pl.run(ctx, step.Action, nil)
-			// The controls have shown that the return page works. It may well turn away a visitor who is early, or back again.
-			if _, answered := errors.AsType[*action.StatusError](err); err != nil && (!answered || p.role != "" || step.Action != scenarios.BrowserReturnAction) {
-				p.fail(err)
-			}
-		})
-	}
-	p.land(ctx)
-	p.linger(ctx)
-	p.look(ctx)
-	p.suspicious = p.suspicious || p.role == ""
-	if step.Action == scenarios.RefundAction {
-		refunded := func(pl *player) bool { return pl.claim(scenarios.Change{Verb: scenarios.Refund}) }
-		if waiting := p.poll(ctx, p.players, time.Now().Add(p.patience()), refunded); len(waiting) > 0 {
-			p.fail(errors.New("actions.refund made no refund through the provider's API"))
-		}
-	}
-	return p.failure()
-}
-
-// run runs a named action, and records it.
-func (p *player) run(ctx context.Context, name string, extra map[string]string) error {
-	actions, _ := p.Config.Actions.Get(name)
-	began := time.Now()
-	err := p.session.RunAll(ctx, actions, extra)
-	p.record(&history.Record{Action: actionRecord(name, began, err)})
-	return err
-}
-
-func actionRecord(name string, began time.Time, err error) *history.Action {
-	ran := &history.Action{Name: name, Took: time.Since(began)}
-	if err != nil {
-		ran.Error = err.Error()
-	}
-	return ran
-}
-
-// age makes the receiver's rows older, if the config says how.
-func (p *player) age(ctx context.Context, by time.Duration) error {
-	if _, ok := p.Config.Actions.Get(scenarios.AgeAction); !ok {
-		return nil
-	}
-	if err := p.run(ctx, scenarios.AgeAction, map[string]string{"seconds": strconv.Itoa(int(by.Seconds()))}); err != nil {
-		return fmt.Errorf("time could not pass: %w", err)
-	}
-	return nil
-}
-
 // each does something for every subject at once.
 func (p *play) each(do func(*player) error) error {
 	return inParallel(len(p.players), p.players, do)
-}
-
-func inParallel[T any](limit int, items []T, do func(T) error) error {
-	if len(items) == 1 {
-		return do(items[0])
-	}
-	var group errgroup.Group
-	group.SetLimit(max(limit, 1))
-	for _, item := range items {
-		group.Go(func() error { return do(item) })
-	}
-	return group.Wait()
 }

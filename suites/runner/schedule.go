@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
@@ -272,35 +271,4 @@ func (e *Engine) regroup(ctx context.Context) error {
 	default:
 		return context.Cause(ctx)
 	}
-}
-
-// takeLastReading reads every subject once more, for late duplicates.
-func (e *Engine) takeLastReading(ctx context.Context) error {
-	e.progress.Status("taking the last reading")
-	var err error
-	if len(e.watchedPlayers()) > 0 {
-		if testimony := e.witnesses.call(ctx); testimony != history.Through {
-			err = fmt.Errorf("the last reading proves nothing, because no clean story got through before it (%s)", testimony)
-		}
-		_ = pause(ctx, e.lag.several())
-	}
-	e.revisit(ctx)
-	// A probe that fails once here must not undo the verdict of a whole story.
-	pollAll(ctx, []*play{{Engine: e, finished: true}}, e.watchedPlayers(), time.Now().Add(e.lag.several()), (*player).readable)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.watched = nil
-	return err
-}
-
-func (e *Engine) keepWatching(players []*player) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.watched = append(e.watched, players...)
-}
-
-func (e *Engine) watchedPlayers() []*player {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.Clone(e.watched)
 }

@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hookvet/hookvet/reports/history"
+	"github.com/hookvet/hookvet/suites/rules"
+)
+
+// explainSilence says which part is off if the first control showed nothing at all.
+func (e *Engine) explainSilence(first *play) error {
+	var survey *rules.Survey
+	e.recorder.View(func(h *history.History) { survey = rules.NewSurvey(h) })
+	// This comes first, since the return page or a timer can move the probes with no webhook at all.
+	if err := first.players[0].refusal(); err != nil {
+		return fmt.Errorf("%w%s%s", err, e.unsimulatedCall(), e.lastWords())
+	}
+	probes := survey.Probes()
+	if slices.ContainsFunc(probes, survey.Sees) {
+		return nil
+	}
+	var silences []string
+	for _, key := range probes {
+		if why := survey.Blind(key); why != "" {
+			silences = append(silences, why)
+		}
+	}
+	if len(silences) == 0 {
+		return nil
+	}
+	return errors.New("the receiver acknowledged a clean story, but no probe showed anything within " + e.contract.Settle.String() + ": " +
+		strings.Join(silences, "; ") + ". Check that the probes read where the receiver writes, that setup and payload let it find its order, " +
+		"and that timing.settle is long enough" + e.unsimulatedCall() + e.lastWords())
+}
+
+// unsimulatedCall names the first call that the simulator could not answer, which may be all that is wrong.
+func (e *Engine) unsimulatedCall() (text string) {
+	e.recorder.View(func(h *history.History) {
+		if len(h.Unsimulated) > 0 {
+			call := h.Unsimulated[0].Call
+			text = fmt.Sprintf(". The receiver had called %s %.200s, which hookvet does not simulate", call.Method, call.Path)
+		}
+	})
+	return text
+}
+
+// lastWords quotes the end of the log of an app that hookvet owns, which its user sees nowhere else.
+func (e *Engine) lastWords() string {
+	const most = 8
+	var lines []string
+	e.recorder.View(func(h *history.History) {
+		for _, r := range slices.Backward(h.Records) {
+			if r.Log != nil && len(lines) < most {
+				lines = append(lines, fmt.Sprintf("  %.300s", r.Log.Line))
+			}
+		}
+	})
+	if len(lines) == 0 {
+		return ""
+	}
+	slices.Reverse(lines)
+	return ". The app's last output:\n" + strings.Join(lines, "\n")
+}
+
+// refusal says why the receiver took nothing that it was sent, if it did not.
+func (p *player) refusal() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	a := p.lastAttempt
+	switch {
+	case p.acknowledged || a == nil:
+		return nil
+	case a.Status == 0:
+		return fmt.Errorf("the receiver at %s is down or does not answer: %s", a.URL, a.Error)
+	}
+	advice := cmp.Or(map[int]string{
+		400: "Check that secret is the one it verifies with, and that options.api_version is one its SDK accepts",
+		401: "Check secret, and that no login stands before the endpoint",
+		403: "Check secret, and that no CSRF or login middleware stands before the endpoint",
+		404: "Check url, and that setup makes the order that the event names",
+		405: "Check url",
+		419: "Exempt the endpoint from CSRF protection",
+		429: "Lower timing.rate",
+	}[a.Status], map[int]string{
+		3: "The provider follows no redirect: check url, and that no login stands before the endpoint",
+	}[a.Status/100], "Its log should say why")
+	return fmt.Errorf("the receiver at %s refused every genuine event of a clean story: the last answer was %d %.200q. %s", a.URL, a.Status, a.Reply, advice)
+}
