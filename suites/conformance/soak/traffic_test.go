@@ -23,7 +23,8 @@ const (
 	arrivalGap = 25 * time.Millisecond
 	// mostWaiting bounds the customers that pile up during an outage.
 	mostWaiting = 100
-	retryGap    = 200 * time.Millisecond
+	// Retries back off, or a starting Postgres would get connections faster than it can refuse them.
+	firstRetryGap, longestRetryGap = 200 * time.Millisecond, 3 * time.Second
 )
 
 // A shop is the running receiver and the provider that sends to it.
@@ -162,9 +163,9 @@ func (s *shop) deliver(ctx context.Context, event simulator.Event) error {
 func persist(ctx context.Context, try func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for {
+	for gap := firstRetryGap; ; gap = min(2*gap, longestRetryGap) {
 		err := try()
-		if err == nil || sleep(ctx, retryGap) != nil {
+		if err == nil || sleep(ctx, gap/2+rand.N(gap/2)) != nil {
 			return err
 		}
 	}
