@@ -125,7 +125,7 @@ func (x *explorer) goesOn(until time.Time) bool {
 }
 
 // mostInTurn bounds memory: every record of a turn is held until its last reading.
-const mostInTurn = 3000
+const mostInTurn = 1500
 
 // playTurn plays stories of one kind, at least one, and judges them after their last reading.
 func (x *explorer) playTurn(ctx context.Context, kind explore.Kind, until time.Time) error {
