@@ -200,8 +200,9 @@ func (p *play) raceSweep(ctx context.Context, lanes map[*player]route, actions [
 	ended.Wait()
 }
 
-// ledBy puts the copies of one event first, another for each turn, and
-// bystanders last. The first requests of a volley meet most closely.
+// ledBy puts the copies of one event first, another for each turn. The first
+// requests of a volley meet most closely, so bystanders go last; but on every
+// other turn they lead, to have all of the receiver's threads awake for the rest.
 func (r route) ledBy(turn int, bystanders []string) route {
 	var leaders []string
 	for _, d := range r {
@@ -212,6 +213,9 @@ func (r route) ledBy(turn int, bystanders []string) route {
 	place := func(d *delivery) int {
 		if i := slices.Index(leaders, d.parcels[0].ID); i >= 0 {
 			return (i + turn) % len(leaders)
+		}
+		if turn%2 == 1 {
+			return -1
 		}
 		return len(leaders)
 	}

@@ -2,6 +2,7 @@ name: two-copies-at-once
 about: Two copies of each event arrive at one instant.
 subject: payment
 tags: [race, duplicate]
+repeat: 64
 steps:
   - pay
   - deliver: {events: pay, copies: 2, together: true}
@@ -10,6 +11,7 @@ name: eight-copies-at-once
 about: Eight copies of each event arrive at one instant.
 subject: payment
 tags: [race, duplicate]
+repeat: 24
 steps:
   - pay
   - deliver: {events: pay, copies: 8, together: true}
