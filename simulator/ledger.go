@@ -25,7 +25,7 @@ type Ledger struct {
 	shelf   shelf
 	events  []EventRef
 	// names leads from the telling part of each id and unique variable to its subject.
-	names   map[digest]int
+	names   map[digest]int32
 	inSetup map[int]bool
 	// acknowledged holds the ids of the events that the receiver has taken.
 	acknowledged map[digest]bool
@@ -33,11 +33,15 @@ type Ledger struct {
 
 // A digest stands for an id in an index, in a third of its room. Among ten
 // million ids, two share one in fewer than one run of 300,000.
-type digest uint64
+type digest [2]uint32
 
 var digestSeed = maphash.MakeSeed()
 
-func digestOf(id string) digest { return digest(maphash.String(digestSeed, id)) }
+func digestOf(id string) digest {
+	// In halves it needs no padding beside a small value.
+	sum := maphash.String(digestSeed, id)
+	return digest{uint32(sum), uint32(sum >> 32)}
+}
 
 // An EventRef finds an event again. Bodies are not kept, since rendering is repeatable.
 type EventRef struct {
@@ -52,7 +56,7 @@ func NewLedger(provider Provider) *Ledger {
 	traits := provider.Traits()
 	return &Ledger{
 		provider: provider, traits: traits, people: newPeople(traits.Currency),
-		names: map[digest]int{}, inSetup: map[int]bool{}, acknowledged: map[digest]bool{},
+		names: map[digest]int32{}, inSetup: map[int]bool{}, acknowledged: map[digest]bool{},
 	}
 }
 
@@ -290,8 +294,8 @@ func (l *Ledger) Named(text string) []int {
 		if len(word) < shortestName {
 			continue
 		}
-		if id, ok := l.names[digestOf(word)]; ok && !slices.Contains(ids, id) {
-			ids = append(ids, id)
+		if id, ok := l.names[digestOf(word)]; ok && !slices.Contains(ids, int(id)) {
+			ids = append(ids, int(id))
 		}
 	}
 	return ids
@@ -310,7 +314,7 @@ func (l *Ledger) learn(id int, names ...string) {
 			}
 		}
 		if len(longest) >= shortestName {
-			l.names[digestOf(longest)] = id
+			l.names[digestOf(longest)] = int32(id)
 		}
 	}
 }

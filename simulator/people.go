@@ -44,7 +44,7 @@ func (p *people) next(seed uint64) *Subject {
 		Key:       mark + p.tag + unique[:18],
 		Order:     order,
 		Number:    strconv.Itoa(p.firstNumber + n),
-		Email:     order + "@example.com",
+		Email:     emailOf(order),
 		Phone:     fictionalPhone(p.firstPhone, n),
 		Name:      faker.FirstName() + " " + faker.LastName(),
 		Amount:    int64(faker.IntRange(100, 2000)) * 10,
@@ -52,6 +52,8 @@ func (p *people) next(seed uint64) *Subject {
 		CreatedAt: time.Now().Truncate(time.Second),
 	}
 }
+
+func emailOf(order string) string { return order + "@example.com" }
 
 // North America keeps 555-0100 to 555-0199 for fiction, in every area code.
 var (

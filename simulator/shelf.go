@@ -33,9 +33,19 @@ func (p *Plot) tell(story *Story) (_ *Story, err error) {
 // A shelf holds finished stories in a tenth of their room, by id. Telling and
 // rendering are repeatable, so the subject and the plot are all it needs.
 type shelf struct {
-	volumes []volume
+	// rows never move, as one long slice would each time it grew.
+	rows []*[rowLength]volume
 	// count is how many stories are on the shelf.
 	count int
+}
+
+const rowLength = 1024
+
+func (s *shelf) at(id int) *volume {
+	for len(s.rows) <= id/rowLength {
+		s.rows = append(s.rows, new([rowLength]volume))
+	}
+	return &s.rows[id/rowLength][id%rowLength]
 }
 
 // A volume is one story on the shelf. Its subject is packed into text, unless it has more than text can hold.
@@ -48,23 +58,24 @@ type volume struct {
 
 const fieldSeparator = "\x00"
 
-func packedFields(s *Subject) [7]*string {
-	return [...]*string{&s.Key, &s.Order, &s.Number, &s.Email, &s.Phone, &s.Name, &s.Currency}
+func packedFields(s *Subject) [6]*string {
+	return [...]*string{&s.Key, &s.Order, &s.Number, &s.Phone, &s.Name, &s.Currency}
 }
 
 func pack(s *Subject, plot *Plot) volume {
-	var fields [7]string
+	var fields [6]string
 	for i, field := range packedFields(s) {
 		fields[i] = *field
 	}
 	text := strings.Join(fields[:], fieldSeparator)
-	if len(s.Payload)+len(s.Given)+len(s.Notes) > 0 || s.Adopted || s.Stranger || strings.Count(text, fieldSeparator) >= len(fields) {
+	usual := len(s.Payload)+len(s.Given)+len(s.Notes) == 0 && !s.Adopted && !s.Stranger && s.Email == emailOf(s.Order)
+	if !usual || strings.Count(text, fieldSeparator) >= len(fields) {
 		return volume{plot: plot, whole: s}
 	}
 	return volume{plot: plot, text: text, amount: s.Amount, createdAt: s.CreatedAt.UnixNano()}
 }
 
-func (v volume) subject() *Subject {
+func (v *volume) subject() *Subject {
 	if v.whole != nil {
 		return v.whole
 	}
@@ -72,6 +83,7 @@ func (v volume) subject() *Subject {
 	for _, field := range packedFields(s) {
 		*field, rest, _ = strings.Cut(rest, fieldSeparator)
 	}
+	s.Email = emailOf(s.Order)
 	return s
 }
 
@@ -109,8 +121,7 @@ func (l *Ledger) Shelve(id int, plot *Plot) ([]Event, error) {
 		l.learnChange(story.Upto(i+1), events)
 		all = append(all, events...)
 	}
-	l.shelf.volumes = append(l.shelf.volumes, make([]volume, len(l.stories)-len(l.shelf.volumes))...)
-	l.stories[id-1], l.shelf.volumes[id-1] = nil, packed
+	l.stories[id-1], *l.shelf.at(id) = nil, packed
 	l.shelf.count++
 	return all, nil
 }
@@ -120,7 +131,7 @@ func (l *Ledger) story(id int) *Story {
 	if story := l.stories[id-1]; story != nil {
 		return story
 	}
-	v := l.shelf.volumes[id-1]
+	v := l.shelf.at(id)
 	story := NewStory(l.traits.Subject, v.subject())
 	story.ID = id
 	story, _ = v.plot.tell(story) // It was told before it was shelved.
@@ -135,7 +146,7 @@ func (l *Ledger) takeDown(id int) *Story {
 			events, _ := l.provider.Render(story.Upto(i+1), Style{})
 			l.list(story.Upto(i+1), events)
 		}
-		l.stories[id-1], l.shelf.volumes[id-1] = story, volume{}
+		l.stories[id-1], *l.shelf.at(id) = story, volume{}
 		l.shelf.count--
 	}
 	return story

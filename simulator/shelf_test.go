@@ -28,6 +28,7 @@ func TestAShelvedStoryIsTheOneThatWouldHaveBeenPlayed(t *testing.T) {
 	for name, alter := range map[string]func(*simulator.Subject){
 		"plain":                  func(*simulator.Subject) {},
 		"with notes":             func(s *simulator.Subject) { s.Notes = map[string]string{"metadata": "a=1"} },
+		"with its own address":   func(s *simulator.Subject) { s.Email = "fixed@example.com" },
 		"with a separator in it": func(s *simulator.Subject) { s.Name = "a\x00b" },
 	} {
 		shelving, playing := simulator.NewLedger(plain{}), simulator.NewLedger(plain{})

@@ -106,13 +106,14 @@ func (f *loadFlags) words(cmd *cobra.Command) []string {
 	return words
 }
 
-// paceCollector lets the heap grow by a steady amount between collections, unless
-// GOGC is set. Doubling it collects too often at first, and takes too much room later.
+// paceCollector lets the heap grow between collections by less the larger it is,
+// unless GOGC is set. Doubling it collects too often at first, and takes too much room later.
 func paceCollector(ctx context.Context) {
-	const headroom, leastPercent = 48 << 20, 12
+	const roomy, leastHeadroom, leastPercent = 256 << 20, 48 << 20, 12
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for tick := time.Tick(100 * time.Millisecond); os.Getenv("GOGC") == "" && ctx.Err() == nil; <-tick {
 		metrics.Read(live)
-		debug.SetGCPercent(max(int(100*headroom/max(live[0].Value.Uint64(), 8<<20)), leastPercent))
+		size := int64(max(live[0].Value.Uint64(), 8<<20))
+		debug.SetGCPercent(int(max(100*max(roomy-size, leastHeadroom)/size, leastPercent)))
 	}
 }

@@ -7,7 +7,7 @@ import "time"
 type Load struct {
 	Rate int           `json:"rate" jsonschema_description:"Deliveries a second that were asked for; 0 is as fast as possible."`
 	For  time.Duration `json:"for" jsonschema_description:"Like every time here, in nanoseconds."`
-	Took time.Duration `json:"took" jsonschema_description:"From the first departure to the last."`
+	Took time.Duration `json:"took" jsonschema_description:"From the first departure to the last, or at rate 0 to the last answer."`
 	// Width is the most requests that could be under way at once.
 	Width int `json:"width"`
 
@@ -111,7 +111,7 @@ func (h Holdup) Why() string {
 	case BySetup:
 		return "the config's setup did not make subjects fast enough"
 	case ByReceiver:
-		return "as many requests as hookvet keeps open were waiting for the receiver"
+		return "as many requests as it keeps open were unanswered (the receiver is slow, or shares its processors)"
 	default:
 		return "it lacked processor time"
 	}

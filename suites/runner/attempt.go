@@ -24,20 +24,20 @@ type attempt struct {
 }
 
 func (p *play) attempt(d *delivery) *attempt {
-	first := d.parcels[0]
+	first := &d.parcels[0]
 	to := p.endpoints[(d.turn+first.sends+d.tries)%len(p.endpoints)]
 	// Replays alternate between the same bytes and the look of the provider's own retry.
 	retry := d.tries
 	if retry == 0 && first.sends%2 == 0 {
 		retry = first.sends / 2
 	}
-	sealing := simulator.Sealing{At: time.Now(), Retry: retry, Level: p.round % max(p.Traits.BatchLevels, 1), URL: to.String()}
+	sealing := simulator.Sealing{At: time.Now(), Retry: retry, Level: p.round % max(p.Traits.BatchLevels, 1), URL: to.address}
 	if secret := p.Config.Secret; secret != "" {
 		sealing.Keys = []string{secret}
 	}
-	var events, decoys []simulator.Event
-	for _, parcel := range d.parcels {
-		events, decoys = append(events, parcel.Event), append(decoys, parcel.decoy)
+	events := make([]simulator.Event, len(d.parcels))
+	for i := range d.parcels {
+		events[i] = d.parcels[i].Event
 	}
 	if len(events) == 1 && !d.how.Batch {
 		sealing.Level = 0
@@ -45,12 +45,14 @@ func (p *play) attempt(d *delivery) *attempt {
 	if d.how.Variant == scenarios.Rotated {
 		sealing.Keys = slices.Insert(sealing.Keys, p.round%2, otherKey(p.Config.Secret))
 	}
-	p.forge(d.how.Forge, &sealing, decoys)
+	if d.how.Forge != "" {
+		sealing = p.forge(d, sealing)
+	}
 	return &attempt{play: p, delivery: d, endpoint: to, request: p.provider.Seal(events, sealing), cold: !to.warm.Load()}
 }
 
-func (e *Engine) forge(kind scenarios.Forgery, sealing *simulator.Sealing, decoys []simulator.Event) {
-	switch kind {
+func (e *Engine) forge(d *delivery, sealing simulator.Sealing) simulator.Sealing {
+	switch d.how.Forge {
 	case scenarios.Unsigned:
 		sealing.Keys = nil
 	case scenarios.WrongKey:
@@ -68,7 +70,11 @@ func (e *Engine) forge(kind scenarios.Forgery, sealing *simulator.Sealing, decoy
 			borrowed = signature
 			return signature
 		}
-		e.provider.Seal(decoys, *sealing)
+		var decoys []simulator.Event
+		for _, parcel := range d.parcels {
+			decoys = append(decoys, parcel.decoy)
+		}
+		e.provider.Seal(decoys, sealing)
 		sealing.Alter = func(own string) string {
 			if borrowed == own {
 				return otherKey(own) // The provider signs nothing that tells the two apart.
@@ -76,6 +82,7 @@ func (e *Engine) forge(kind scenarios.Forgery, sealing *simulator.Sealing, decoy
 			return borrowed
 		}
 	}
+	return sealing
 }
 
 // otherKey returns a different secret of the same form, be that hex or base64.

@@ -102,6 +102,7 @@ type Engine struct {
 // An endpoint is one replica's webhook URL.
 type endpoint struct {
 	*url.URL
+	address string
 	// warm is set once the replica has answered since its start.
 	warm atomic.Bool
 }
@@ -170,7 +171,7 @@ func (e *Engine) connect(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("url: %w", err)
 		}
-		e.endpoints = append(e.endpoints, &endpoint{URL: parsed})
+		e.endpoints = append(e.endpoints, &endpoint{URL: parsed, address: parsed.String()})
 	}
 	e.sender = e.newSender(false)
 	return nil

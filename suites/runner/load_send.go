@@ -42,13 +42,14 @@ type departure struct {
 
 // send sends the traffic, and returns its figures once every request has ended.
 func (t *traffic) send(ctx context.Context) *history.Load {
-	ready, width := t.deal(ctx), mostOpen
+	ready, width, queue := t.deal(ctx), mostOpen, 0
 	if t.Rate == 0 {
-		width = t.Config.Timing.Concurrency
+		// With a queue, a carrier that has its answer need not wait for the pacer's turn.
+		width, queue = t.Config.Timing.Concurrency, 2*t.Config.Timing.Concurrency
 	}
 	p := &pacer{
 		traffic: t, sender: t.newSender(true), begun: t.start(),
-		departures: make(chan departure), width: width, touched: make(chan *player), lost: map[history.Holdup]time.Duration{},
+		departures: make(chan departure, queue), width: width, touched: make(chan *player), lost: map[history.Holdup]time.Duration{},
 	}
 	defer p.sender.CloseIdle()
 	defer t.hurry()
@@ -60,9 +61,14 @@ func (t *traffic) send(ctx context.Context) *history.Load {
 	var stall time.Duration
 	beside.Go(func() { stall = p.keepTime(during) })
 	beside.Go(func() { p.glance(during) })
+	for queue > 0 && p.hired < width {
+		p.hire(ctx)
+	}
 	took := p.pace(ctx, ready)
 	close(p.departures)
-	p.carriers.Wait()
+	if p.carriers.Wait(); queue > 0 {
+		took = time.Since(p.begun)
+	}
 	stop()
 	beside.Wait()
 
@@ -115,7 +121,7 @@ func (p *pacer) dueAfter(index int) time.Duration {
 
 // launch sends a delivery at its time, or as soon after it as it can.
 func (p *pacer) launch(ctx context.Context, d departure) {
-	if pause(ctx, time.Until(d.due)) != nil {
+	if p.Rate > 0 && pause(ctx, time.Until(d.due)) != nil {
 		return
 	}
 	select {
@@ -123,8 +129,8 @@ func (p *pacer) launch(ctx context.Context, d departure) {
 	default:
 		asked, holdup := time.Now(), history.ByReceiver
 		if p.hired < p.width {
-			p.hired, holdup = p.hired+1, history.ByProcessor
-			p.carriers.Go(func() { p.work(ctx) })
+			holdup = history.ByProcessor
+			p.hire(ctx)
 		}
 		p.departures <- d
 		p.blame(holdup, asked)
@@ -132,6 +138,11 @@ func (p *pacer) launch(ctx context.Context, d departure) {
 	if d.timed {
 		p.sent++
 	}
+}
+
+func (p *pacer) hire(ctx context.Context) {
+	p.hired++
+	p.carriers.Go(func() { p.work(ctx) })
 }
 
 // work carries one delivery after another.

@@ -31,7 +31,8 @@ type burster struct {
 	trials, hits int
 }
 
-func (s *burster) hitRate() float64 { return float64(s.hits) / float64(s.trials) }
+func (s *burster) hitRate() float64  { return float64(s.hits) / float64(s.trials) }
+func (s *burster) missRate() float64 { return float64(s.trials-s.hits) / float64(s.trials) }
 
 // measureBurst counts how often one burst makes a check-then-insert handler insert twice.
 func measureBurst(ctx context.Context, b *bench) (err error) {
@@ -57,7 +58,7 @@ func measureBurst(ctx context.Context, b *bench) (err error) {
 	volley := &burster{name: "hookvet", every: 1, burst: byVolley(s.sender(false), endpoint)}
 	goroutines := &burster{name: "eight goroutines", every: 1, burst: byGoroutines(endpoint)}
 	curls := &burster{name: "eight background curls", every: 4, burst: b.byCurls(endpoint)}
-	for trial := range b.scaled(600) {
+	for trial := range b.scaled(1000) {
 		for _, sender := range []*burster{volley, goroutines, curls} {
 			if trial%sender.every == 0 {
 				if err := sender.try(ctx, s, db); err != nil {
@@ -68,7 +69,7 @@ func measureBurst(ctx context.Context, b *bench) (err error) {
 	}
 	name := fmt.Sprintf("Eight-copy bursts that hit a check-then-insert race on Postgres, of %d", volley.trials)
 	b.ratio(name, percent(volley.hitRate()), curls.name, percent(curls.hitRate()), func(float64) target { return atLeast(100*volley.hitRate(), 95, "%g%%") })
-	b.ratio("Bursts that miss it", percent(1-volley.hitRate()), goroutines.name, percent(1-goroutines.hitRate()), ratioAtMost(0.25))
+	b.ratio("Bursts that miss it", percent(volley.missRate()), goroutines.name, percent(goroutines.missRate()), ratioAtMost(0.25))
 	return nil
 }
 

@@ -49,14 +49,14 @@ func measureScale(ctx context.Context, b *bench) error {
 
 // measureMemory sends a million deliveries. WhatsApp is the hard case, with a subject for each.
 func measureMemory(ctx context.Context, b *bench) error {
-	const rate = 25_000
+	const rate = 16_000
 	empty, err := startServer(ctx, emptyHandler)
 	if err != nil {
 		return err
 	}
 	defer empty.stop()
 	for _, provider := range []string{"stripe", "whatsapp"} {
-		load, run, err := b.load(ctx, b.config(empty, provider), "--rate", strconv.Itoa(rate), "--for", b.seconds(1_000_000/rate))
+		load, run, err := b.load(ctx, b.config(empty, provider), "--rate", strconv.Itoa(rate), "--for", fmt.Sprint(float64(b.scaled(1_000_000))/rate, "s"))
 		if err != nil {
 			return err
 		}
