@@ -58,7 +58,7 @@ func measureBurst(ctx context.Context, b *bench) (err error) {
 	volley := &burster{name: "hookvet", every: 1, burst: byVolley(s.sender(false), endpoint)}
 	goroutines := &burster{name: "eight goroutines", every: 1, burst: byGoroutines(endpoint)}
 	curls := &burster{name: "eight background curls", every: 4, burst: b.byCurls(endpoint)}
-	for trial := range b.scaled(1000) {
+	for trial := range b.scaled(600) {
 		for _, sender := range []*burster{volley, goroutines, curls} {
 			if trial%sender.every == 0 {
 				if err := sender.try(ctx, s, db); err != nil {
