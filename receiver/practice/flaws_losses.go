@@ -34,7 +34,7 @@ var lossFlaws = []Entry{
 		team:    team{NoSweep: true},
 	},
 	{
-		Name: "claim-never-released", Rule: durableAck,
+		Name: "claim-never-released", Rule: acceptsGenuine,
 		About:   "Flags the order as in progress and clears the flag afterwards. After a crash the flag stays, and every retry gets 409.",
 		Fix:     "Use a lock that ends with the connection, or give the claim an expiry.",
 		replace: func(a *app) stages { return stages{accept: a.inRequest, guard: a.claiming} },
