@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -161,6 +162,24 @@ func TestAnEffectThatGrowsOnRepeatsIsKept(t *testing.T) {
 	g, found := NewWithT(t), s.discover(onSQLite+withSetup)
 	g.Expect(found.YAML()).To(ContainSubstring("  seats:\n    when: paid\n    sql:"))
 	g.Expect(notes(found.Warnings)).To(HaveKeyWithValue("seats", ContainSubstring("a second time")))
+}
+
+func TestAPaymentThatIsOnlyProcessingEarnsNothing(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "sqlite")
+	s.paidOn = regexp.MustCompile(`^payment_intent.(succeeded|processing)$`)
+	g, found := NewWithT(t), s.discover(onSQLite+withSetup)
+	g.Expect(found.YAML()).To(SatisfyAll(ContainSubstring("  seats:\n    when: paid\n"), Not(ContainSubstring("processing:"))))
+	g.Expect(notes(found.Warnings)).To(HaveKeyWithValue("stories", ContainSubstring("ends as processing")))
+}
+
+func TestTheStateIsFoundThoughPaymentsReachOtherOrders(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "sqlite")
+	s.onPayment = func(s *shop, _, _ string, _ int64) {
+		s.exec(`UPDATE "order" SET "payStatus" = 'settled' WHERE "payStatus" = 'open'`)
+	}
+	NewWithT(t).Expect(s.discover(onSQLite + withSetup).YAML()).To(ContainSubstring("pending: open\n    paid: settled\n"))
 }
 
 func TestItLooksInEveryDatabase(t *testing.T) {

@@ -15,7 +15,7 @@ func (in *inference) tableEffects(l *linked) (probes []*Probe) {
 			probes = append(probes, p)
 		}
 	}
-	kind := l.first(func(c *column) bool { return c.namesKind() && len(in.valuesOf(l, c, in.learning)) > 1 })
+	kind := in.kindColumn(l)
 	// The row that holds the state is no effect, unless a second one would go unseen. Nor is a customer's, which a second order finds there.
 	keyed := l.links[0].column.key
 	ofCustomer := l.links[0].rank() >= byCustomer && (keyed || endsIn(l.name, "user customer account balance wallet contact member profile"))
@@ -26,9 +26,7 @@ func (in *inference) tableEffects(l *linked) (probes []*Probe) {
 		add(in.fit(g, func(rule) bool { return kind == nil || l.single() }))
 	}
 	if len(probes) == 0 && kind != nil {
-		for _, value := range in.valuesOf(l, kind, in.learning) {
-			g := in.countOf(l, kind, value)
-			g.name, g.ofRows = value, true
+		for _, g := range in.countsByKind(l, kind) {
 			add(in.fit(g, nil))
 		}
 	}
@@ -44,6 +42,20 @@ func (in *inference) tableEffects(l *linked) (probes []*Probe) {
 		add(in.columnEffect(l, c, counted))
 	}
 	return probes
+}
+
+// kindColumn returns the column that sorts a table's rows into several kinds, or nil.
+func (in *inference) kindColumn(l *linked) *column {
+	return l.first(func(c *column) bool { return c.namesKind() && len(in.valuesOf(l, c, in.learning)) > 1 })
+}
+
+func (in *inference) countsByKind(l *linked, kind *column) (gauges []gauge) {
+	for _, value := range in.valuesOf(l, kind, in.learning) {
+		g := in.countOf(l, kind, value)
+		g.name, g.ofRows = value, true
+		gauges = append(gauges, g)
+	}
+	return gauges
 }
 
 func (in *inference) holdsState(l *linked) bool {
@@ -72,7 +84,7 @@ func (in *inference) columnEffect(l *linked, c *column, counted bool) *Probe {
 	if counted || !l.single() || len(l.rows[in.learning[0]]) == 0 && in.Traits.Subject != scenarios.Subscription {
 		return nil
 	}
-	values := in.valuesOf(l, c, in.learning[copies-1:2*(copies-1)])
+	values := in.valuesOf(l, c, in.usualOnes())
 	if len(values) != 1 || slices.ContainsFunc(in.learning, func(s *sample) bool { return s.hasValue(values[0]) }) {
 		return nil
 	}

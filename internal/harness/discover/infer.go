@@ -59,6 +59,7 @@ func (s *study) infer(ctx context.Context) *inference {
 		}
 	}
 	business := slices.DeleteFunc(slices.Clone(s.linked), func(l *linked) bool { return bookkeeping(l) != "" })
+	in.setAsideUnearned(business)
 	failed := func(p *Probe) bool { return !in.check(ctx, p) }
 	if in.State = in.findState(business); in.State != nil && failed(in.State) {
 		in.State = nil
@@ -66,7 +67,7 @@ func (s *study) infer(ctx context.Context) *inference {
 	for _, l := range business {
 		in.Effects = append(in.Effects, in.tableEffects(l)...)
 	}
-	in.Effects = slices.DeleteFunc(append(in.Effects, in.captureEffects()...), failed)
+	in.Effects = slices.DeleteFunc(append(in.withSenderEffects(in.Effects), in.captureEffects()...), failed)
 	in.Facts = slices.DeleteFunc(in.findFacts(business), failed)
 	in.Effects = append(in.Effects, slices.DeleteFunc(in.logEffects(), failed)...)
 	in.nameEffects()
@@ -74,8 +75,9 @@ func (s *study) infer(ctx context.Context) *inference {
 	return in
 }
 
-// usual is a sample of the most usual story.
-func (in *inference) usual() *sample { return in.learning[copies-1] }
+// usualOnes are the samples of the most usual story that are learnt from, and usual is the first.
+func (in *inference) usualOnes() []*sample { return in.learning[copies-1 : 2*(copies-1)] }
+func (in *inference) usual() *sample       { return in.usualOnes()[0] }
 
 // extra returns the sample of the extra story that ends in a verb, or nil.
 func (in *inference) extra(verb scenarios.Verb) *sample {

@@ -35,8 +35,10 @@ type study struct {
 	*runner.Runner
 	*scanner
 	samples []*sample
-	found   snapshot
-	linked  []*linked
+	// opened counts the subjects that have been set up.
+	opened int
+	found  snapshot
+	linked []*linked
 	// sources are the places where the receiver may send something.
 	sources []source
 	// variation, if set, is how every story is played.
@@ -62,7 +64,7 @@ func (s *study) play(ctx context.Context, stories []*story) error {
 		}
 	}
 	s.Progress.Status("setting up subjects")
-	if err := s.open(ctx); err != nil {
+	if err := s.open(ctx, s.samples); err != nil {
 		return err
 	}
 	watched := false
@@ -84,16 +86,24 @@ func (s *study) play(ctx context.Context, stories []*story) error {
 		return errors.New("the provider has no event to send to this endpoint; check events")
 	}
 	s.Progress.Status("watching for late effects")
-	if err := s.each(func(sample *sample) error { return s.finish(ctx, sample) }); err != nil {
+	untouched, finish := s.samples[:copies], func(sample *sample) error { return s.finish(ctx, sample) }
+	if err := s.each(s.samples[copies:], finish); err != nil {
+		return err
+	}
+	// One subject's events may reach another's rows, so only a subject that is set up after them all is surely untouched.
+	if err := s.open(ctx, untouched); err != nil {
+		return err
+	}
+	if err := s.each(untouched, finish); err != nil {
 		return err
 	}
 	return s.settle(ctx, s.Contract.Settle)
 }
 
-func (s *study) each(do func(*sample) error) error {
+func (s *study) each(samples []*sample, do func(*sample) error) error {
 	var all sync.WaitGroup
-	errs, turns := make([]error, len(s.samples)), make(chan struct{}, min(mostAtOnce, s.Config.Timing.Concurrency))
-	for i, sample := range s.samples {
+	errs, turns := make([]error, len(samples)), make(chan struct{}, min(mostAtOnce, s.Config.Timing.Concurrency))
+	for i, sample := range samples {
 		turns <- struct{}{}
 		all.Go(func() {
 			defer func() { <-turns }()
@@ -104,12 +114,14 @@ func (s *study) each(do func(*sample) error) error {
 	return cmp.Or(errs...)
 }
 
-func (s *study) open(ctx context.Context) (err error) {
-	for i, sample := range s.samples {
+// open gives each of some samples a new subject, and sets it up.
+func (s *study) open(ctx context.Context, samples []*sample) (err error) {
+	for _, sample := range samples {
 		trial := scenarios.Scenario{Name: s.Controls[0].Name, Subject: s.Traits.Subject}
 		p := s.NewPlay(s.NewProgram(trial, history.Trial)).Begin()
-		subject := p.Invent(s.Seed + uint64(i))
-		if subject.Amount = amountOf(i); s.Backdates() {
+		subject := p.Invent(s.Seed + uint64(s.opened))
+		subject.Amount = amountOf(s.opened)
+		if s.opened++; s.Backdates() {
 			subject.CreatedAt = subject.CreatedAt.Add(-time.Minute)
 		}
 		if subject.Plain = s.varies(sample, history.Plain); subject.Plain {
@@ -119,14 +131,14 @@ func (s *study) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := s.each(func(sample *sample) error { return sample.subject.Open(ctx) }); err != nil {
+	if err := s.each(samples, func(sample *sample) error { return sample.subject.Open(ctx) }); err != nil {
 		return err
 	}
-	for _, sample := range s.samples {
+	for _, sample := range samples {
 		sample.vars = runner.ActionsOf(sample.subject).Vars()
 	}
 	nameIDs(s.Plan, s.samples)
-	s.seek(s.samples)
+	s.seek(samples)
 	return nil
 }
 
@@ -143,7 +155,7 @@ func (s *study) comeBack(ctx context.Context, sample *sample) {
 
 // step makes one change of each story true, and delivers its events once and in order.
 func (s *study) step(ctx context.Context, step int) error {
-	err := s.each(func(sample *sample) error {
+	err := s.each(s.samples, func(sample *sample) error {
 		if step >= len(sample.changes) {
 			return nil
 		}
@@ -160,7 +172,7 @@ func (s *study) step(ctx context.Context, step int) error {
 	if err != nil {
 		return err
 	}
-	err = s.each(func(sample *sample) error {
+	err = s.each(s.samples, func(sample *sample) error {
 		before := len(sample.sent)
 		err := s.deliver(ctx, sample)
 		if step < len(sample.changes) {

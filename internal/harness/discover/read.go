@@ -52,14 +52,20 @@ func (s *study) read(ctx context.Context) (_ string, err error) {
 		for _, l := range s.linked {
 			fmt.Fprintln(&all, l.rows[sample])
 		}
-		for _, source := range s.sources {
-			for _, name := range sample.idNames {
-				sent, _ := s.Target.Sent(source.Capture, sample.vars[name]) // A fault shows when the probes are checked.
-				fmt.Fprintln(&all, len(sent))
-			}
-		}
+		fmt.Fprintln(&all, s.sentCounts(sample))
 	}
 	return all.String(), nil
+}
+
+// sentCounts counts what each source has with each of a sample's ids.
+func (s *study) sentCounts(about *sample) (counts []int) {
+	for _, source := range s.sources {
+		for _, name := range about.idNames {
+			sent, _ := s.Target.Sent(source.Capture, about.vars[name]) // A fault shows when the probes are checked.
+			counts = append(counts, len(sent))
+		}
+	}
+	return counts
 }
 
 // keys lists the values by which the rows found so far may lead to others.

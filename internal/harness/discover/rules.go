@@ -190,7 +190,7 @@ func (in *inference) fit(g gauge, accept func(rule) bool) *Probe {
 		if burst := in.extra(scenarios.Message); burst != nil && !r.perMessage && !r.perSubject && in.answersAsOne(burst, g.read) {
 			continue
 		}
-		p := &Probe{Name: g.name, Comment: g.what + ".", source: g.source, holds: r.holds, perMessage: r.perMessage, Lines: slices.Concat(r.lines(), g.lines)}
+		p := g.probe(r)
 		if r.each > 1 {
 			p.Comment += fmt.Sprintf(" A clean story adds %s: check that this is meant.", formatNumber(r.each))
 		}
@@ -206,6 +206,11 @@ func (in *inference) fit(g gauge, accept func(rule) bool) *Probe {
 		return p
 	}
 	return nil
+}
+
+// probe writes the effect that a gauge is under a rule.
+func (g gauge) probe(r rule) *Probe {
+	return &Probe{Name: g.name, Comment: g.what + ".", source: g.source, holds: r.holds, perMessage: r.perMessage, Lines: slices.Concat(r.lines(), g.lines)}
 }
 
 // answersAsOne reports whether two messages in a burst earned what a single one does.

@@ -79,7 +79,8 @@ func writeStories(p *plan.Plan) []*story {
 		add(append(usual, scenarios.Change{Verb: scenarios.Cancel, As: "leave"})...)
 		for _, more := range [][]scenarios.Change{
 			{{Verb: scenarios.ChangePlan, Price: scenarios.OtherPrice, Prorate: true}}, {{Verb: scenarios.ChangePlan, Quantity: someSeats}},
-			{{Verb: scenarios.ScheduleCancel}}, {{Verb: scenarios.Refund}}, {{Verb: scenarios.Dispute}},
+			{{Verb: scenarios.ScheduleCancel}}, {{Verb: scenarios.ScheduleCancel, Shape: scenarios.AtPeriodEnd}},
+			{{Verb: scenarios.Refund}}, {{Verb: scenarios.Dispute}},
 			{{Verb: scenarios.Cancel}, {Verb: scenarios.Resubscribe}},
 			{{Verb: scenarios.Subscribe, On: "second", As: "second"}, {Verb: scenarios.Activate, On: "second", As: "second-paid"}},
 		} {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -44,6 +45,8 @@ type shop struct {
 	careless bool
 	// onPayment, if set, is called for every copy of a payment's event.
 	onPayment func(s *shop, order, email string, amount int64)
+	// paidOn matches the types of event that it takes for a payment.
+	paidOn *regexp.Regexp
 	// connected, if set, is called once the tables are there.
 	connected func()
 
@@ -57,7 +60,7 @@ type shop struct {
 
 func newShop(t testing.TB, driver string) *shop {
 	t.Helper()
-	s := &shop{t: t, driver: driver}
+	s := &shop{t: t, driver: driver, paidOn: regexp.MustCompile(`^payment_intent.succeeded$`)}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /connect", s.connect)
 	routes.HandleFunc("POST /hook", s.receive)
@@ -157,7 +160,7 @@ func (s *shop) receive(w http.ResponseWriter, r *http.Request) {
 	if event.Type == "payment_intent.canceled" {
 		s.exec(`UPDATE "order" SET "payStatus" = 'void' WHERE code = ?`, code)
 	}
-	if event.Type != "payment_intent.succeeded" {
+	if !s.paidOn.MatchString(event.Type) {
 		return
 	}
 	s.exec("INSERT INTO audit_log VALUES (?)", code)
