@@ -36,13 +36,31 @@ func (e *evidence) believedForgery() (*discrepancy.Discrepancy, circumstance) {
 // showsWithoutForgery reports whether a subject that was sent no forgery came to the same harm.
 // One that only followed a refused forgery is then the work of that other bug.
 func (s *Survey) showsWithoutForgery(d discrepancy.Discrepancy) bool {
-	same := func(other discrepancy.Discrepancy) bool { return other.Kind == d.Kind && other.Probe == d.Probe }
+	if s.unforgedAt != len(s.history.Records) {
+		s.unforgedHarms, s.unforgedAt = s.harmsWithoutForgery(), len(s.history.Records)
+	}
+	return s.unforgedHarms[probeHarm{d.Kind, d.Probe}]
+}
+
+type probeHarm struct {
+	kind  discrepancy.Kind
+	probe discrepancy.Probe
+}
+
+func (s *Survey) harmsWithoutForgery() map[probeHarm]bool {
+	harms := map[probeHarm]bool{}
 	forged := func(r *history.Record) bool { return r.Attempt != nil && r.Attempt.Forge != "" }
-	return slices.ContainsFunc(s.history.Plays, func(play *history.Play) bool {
-		return slices.ContainsFunc(play.Subjects, func(subject *history.Subject) bool {
-			return !slices.ContainsFunc(subject.Records, forged) && slices.ContainsFunc(s.evidenceOf(subject).Harms(), same)
-		})
-	})
+	for _, play := range s.history.Plays {
+		for _, subject := range play.Subjects {
+			if slices.ContainsFunc(subject.Records, forged) {
+				continue
+			}
+			for _, d := range s.evidenceOf(subject).Harms() {
+				harms[probeHarm{d.Kind, d.Probe}] = true
+			}
+		}
+	}
+	return harms
 }
 
 // judgeForgery judges a forgery that was believed, and sets aside the rules that its consequences would break.

@@ -27,6 +27,10 @@ type Survey struct {
 
 	contrast contrast
 
+	// unforgedHarms holds the harm that subjects came to without a forgery, in the first unforgedAt records.
+	unforgedHarms map[probeHarm]bool
+	unforgedAt    int
+
 	finishedCanaries map[*history.Play]canary
 	sentCanaries     []canary
 	canariesAt       int

@@ -112,7 +112,7 @@ func (a *Attempt) Await(ctx context.Context, shot *simulator.Shot, answered func
 		return
 	}
 	if !a.Reply.Acked && a.Reply.Status/100 == 2 {
-		a.wanted, a.Reply.Acked = acknowledgement(p.Traits), p.learnt.missesAck.Load()
+		a.wanted, a.Reply.Acked = acknowledgement(p.Traits), p.standsForAck(a.Reply.Status)
 	}
 	if a.Reply.Status != 0 {
 		a.endpoint.warm.Store(true)

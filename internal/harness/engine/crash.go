@@ -151,7 +151,7 @@ func (k *kill) strike(ctx context.Context, routes []route) {
 		unanswered.Add(int64(len(r)))
 	}
 	answered := func(status int) {
-		if k.Traits.Acknowledges(status) || status/100 == 2 && k.learnt.missesAck.Load() {
+		if k.Traits.Acknowledges(status) || k.standsForAck(status) {
 			k.acknowledged.Add(1)
 		}
 		// The goroutine that read the last answer kills: handing over would cost the window.

@@ -57,6 +57,10 @@ func (p *Play) missedAck() bool {
 	})
 }
 
+// standsForAck reports whether a status that the provider does not take is this receiver's way to report success.
+// Its deliveries then count as through, so that the one bug is reported once and the other rules are still judged.
+func (e *Engine) standsForAck(status int) bool { return status/100 == 2 && e.learnt.missesAck.Load() }
+
 // unsimulatedCall names the first call that the simulator could not answer, which may be all that is wrong.
 func (e *Engine) unsimulatedCall() (text string) {
 	e.Recorder.View(func(h *history.History) {
