@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test race lint conformance mutants soak stack flaws explore bench
+.PHONY: help build test race lint conformance mutants soak stack providers flaws explore bench
 
 # Extra arguments for the target's own command, such as ARGS='-p --label-filter=drop'.
 ARGS ?=
@@ -45,6 +45,9 @@ soak: ## Kill the reference receiver 100 times, and each service 10 times, under
 
 stack: ## Run the Compose tests and the Compose example (needs Docker and Compose)
 	HOOKVET_NO_SKIPS=1 go test -v -count=1 -timeout 20m ./examples ./internal/harness/target -run Compose -compose $(ARGS)
+
+providers: ## Play the catalog and the covering set against a correct shop for each provider that a file describes
+	cd simulator/providers/internal/sdktest && go test -count=1 ./providertest -run 'TestCatalog/.*/correct' -covering $(ARGS)
 
 flaws: ## Run the catalog against every flaw and design of the practice receiver
 	go run ./cmd/hookvet/internal/flawmatrix $(ARGS)

@@ -31,6 +31,7 @@ states:
   refunded: {<<: *paid, capture_status: REFUNDED}
   disputed: *paid
   charged_back: {<<: *paid, capture_status: REFUNDED, dispute_status: RESOLVED, outcome: {outcome_code: RESOLVED_BUYER_FAVOUR, amount_refunded: {{dispute_money}}}}
+  was_authorized in payment: {related_to_capture: {related_ids: {order_id: {{session_id}}, authorization_id: {{authorization_id}}}}}
   lost_in_part: {capture_status: PARTIALLY_REFUNDED}
   dispute_won: {dispute_status: RESOLVED, outcome: {outcome_code: RESOLVED_SELLER_FAVOUR}}
 final: failed
@@ -49,6 +50,7 @@ objects:
   money: {currency_code: {{currency}}, value: "{{amount}}"}
   payee: {merchant_id: "{{merchant_id}}"}
   related: {related_ids: {order_id: {{session_id}}}}
+  related_to_capture: {{related}}
   order_url: "{{api_url}}/v2/checkout/orders/{{session_id}}"
   capture_url: "{{api_url}}/v2/payments/captures/{{payment_id}}"
   authorization:
@@ -76,7 +78,7 @@ objects:
     custom_id?: {{custom}}
     invoice_id?: {{invoice_reference}}
     payee: {{payee}}
-    supplementary_data: {{related}}
+    supplementary_data: {{related_to_capture}}
     create_time: {{created_at}}
     update_time: {{updated_at}}
     links: [{href: {{capture_url}}, rel: self, method: GET}, {href: {{order_url}}, rel: up, method: GET}]

@@ -228,7 +228,7 @@ func (s scope) tables(yield func(table) bool) {
 func (s scope) is(key string) bool {
 	state, flow, qualified := strings.Cut(key, inFlow)
 	if holds := s.file.kind.conditions[state]; holds != nil {
-		return holds(s.object) && (!qualified || flow == s.flow)
+		return holds(s) && (!qualified || flow == s.flow)
 	}
 	return state == string(s.object.State) && (!qualified || flow == s.flow)
 }

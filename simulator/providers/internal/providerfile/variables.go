@@ -20,7 +20,7 @@ type kind struct {
 	ids      map[string]wire.Shape
 	builtIns map[string]builtIn
 	// conditions holds what states and endpoints can name beside the states themselves.
-	conditions map[string]func(scenarios.Object) bool
+	conditions map[string]func(scope) bool
 	// abandoned leads to an object for which nobody need wait.
 	abandoned []scenarios.Verb
 }
@@ -35,10 +35,11 @@ var kinds = map[string]*kind{
 	paymentName: {
 		subject: scenarios.Payment, id: "payment_id", builtIns: merged(commonBuiltIns, paymentBuiltIns),
 		ids: merged(commonIDs, map[string]wire.Shape{"payment_id": letters("pay_")}),
-		conditions: map[string]func(scenarios.Object) bool{
-			"dispute_won": func(o scenarios.Object) bool { return o.WasDisputed && o.Disputed == 0 },
-			"lost_in_part": func(o scenarios.Object) bool {
-				return o.State == scenarios.ChargedBack && o.Disputed+o.Refunded() < o.Captured
+		conditions: map[string]func(scope) bool{
+			"was_authorized": func(s scope) bool { return s.latest(scenarios.Authorize).Verb != "" },
+			"dispute_won":    func(s scope) bool { return s.object.WasDisputed && s.object.Disputed == 0 },
+			"lost_in_part": func(s scope) bool {
+				return s.object.State == scenarios.ChargedBack && s.object.Disputed+s.object.Refunded() < s.object.Captured
 			},
 		},
 	},
@@ -47,8 +48,8 @@ var kinds = map[string]*kind{
 		ids: merged(commonIDs, map[string]wire.Shape{
 			"subscription_id": letters("sub_"), "customer_id": letters("cus_"), invoiceID: letters("inv_"), priceID: letters("price_"),
 		}),
-		conditions: map[string]func(scenarios.Object) bool{
-			"ending": func(o scenarios.Object) bool { return o.Ending && o.State != scenarios.Canceled },
+		conditions: map[string]func(scope) bool{
+			"ending": func(s scope) bool { return s.object.Ending && s.object.State != scenarios.Canceled },
 		},
 		abandoned: []scenarios.Verb{scenarios.Subscribe, scenarios.Activate, scenarios.Cancel},
 	},

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -147,6 +148,8 @@ var faults = map[flaw]struct {
 	keyedOnObject:   {only: []string{"*partial-refund*"}, must: "state-converges", may: "right-amounts no-lost-effect"},
 }
 
+var covering = flag.Bool("covering", false, "play the covering set too against each correct shop")
+
 func (target target) play(t *testing.T, f flaw, only []string) *reports.Report {
 	g := NewWithT(t)
 	server := httptest.NewServer(target.receiver.serve(f))
@@ -159,7 +162,7 @@ func (target target) play(t *testing.T, f flaw, only []string) *reports.Report {
 	target.config = strings.Replace(target.config, "settle: 1s", "settle: 1s, recover: "+recovery, 1)
 	cfg, err := config.Parse("hookvet.yaml", iyzicoExample, []byte(strings.ReplaceAll(target.config, "SHOP/", server.URL+"/")))
 	g.Expect(err).NotTo(HaveOccurred())
-	p, err := plan.New(cfg, plan.Selection{Only: only, Cover: slices.ContainsFunc(only, isOfCoveringSet)})
+	p, err := plan.New(cfg, plan.Selection{Only: only, Cover: *covering && only == nil || slices.ContainsFunc(only, isOfCoveringSet)})
 	g.Expect(err).NotTo(HaveOccurred())
 	report, err := runner.Run(t.Context(), []*plan.Plan{p}, t.TempDir(), runner.Options{Seed: 1})
 	g.Expect(err).NotTo(HaveOccurred())

@@ -35,7 +35,10 @@ var standard = dialect{
 }
 
 func standardPayment(p gjson.Result) news {
-	n := news{order: p.Get("metadata.order_id").Str, state: p.Get("status").Str, paid: p.Get("amount_captured").Int(), currency: p.Get("currency").Str, refunds: map[string]int64{}}
+	n := news{
+		id: p.Get("id").Str, order: p.Get("metadata.order_id").Str, state: p.Get("status").Str, version: p.Get("version").Int(),
+		paid: p.Get("amount_captured").Int(), currency: p.Get("currency").Str, refunds: map[string]int64{},
+	}
 	if strings.HasSuffix(n.state, "refunded") {
 		n.state = "paid"
 	}
@@ -87,7 +90,7 @@ var square = dialect{
 func squarePayment(holder gjson.Result) news {
 	p, states := holder.Get("payment"), map[string]string{"APPROVED": "authorized", "FAILED": "failed", "CANCELED": "canceled", "COMPLETED": "paid"}
 	return news{
-		order: p.Get("reference_id").Str, state: states[p.Get("status").Str],
+		id: p.Get("id").Str, order: p.Get("reference_id").Str, state: states[p.Get("status").Str],
 		paid: p.Get("amount_money.amount").Int(), currency: p.Get("amount_money.currency").Str, refunds: total(p.Get("refunded_money.amount").Int()),
 	}
 }
@@ -129,7 +132,7 @@ var mollie = dialect{
 	thin:   true,
 	parse:  func(d delivery) news { return news{id: d.at("id").Str} },
 	fetch: lookup("/v2/payments/%s", func(p gjson.Result) news {
-		currency, state := p.Get("amount.currency").Str, p.Get("status").Str
+		currency, state := p.Get("amount.currency").Str, strings.Replace(p.Get("status").Str, "expired", "canceled", 1)
 		if p.Get("amountChargedBack").Exists() {
 			state = "disputed"
 		}
@@ -229,6 +232,9 @@ func payPalPayment(p gjson.Result) news {
 	}
 	if p.Get("payee.merchant_id").Str != "SHOP1" {
 		return news{}
+	}
+	if p.Get("supplementary_data.related_ids.authorization_id").Exists() {
+		states["DECLINED"] = captureFailed
 	}
 	return news{order: p.Get("custom_id").Str, state: states[p.Get("status").Str], paid: minor(p.Get("amount.value"), currency), currency: currency}
 }

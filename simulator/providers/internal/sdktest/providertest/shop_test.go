@@ -20,19 +20,26 @@ type news struct {
 	state     string
 	paid      int64
 	currency  string
+	// version rises with each change, at a gateway where a payment that failed can be tried again.
+	version int64
 	// refunds holds amounts by refund id, or the running total under no id. A failed refund is negative.
 	refunds map[string]int64
+}
+
+// follows reports whether news comes after other news of the same payment.
+func (n news) follows(other news) bool {
+	return cmp.Or(cmp.Compare(n.version, other.version), slices.Index(progress, n.state)-slices.Index(progress, other.state)) > 0
 }
 
 // progress ranks the states of payments and of messages. No news leads down it.
 var progress = []string{"pending", "processing", "sent", "failed", "authorized", "canceled", "paid", "received", "delivered", "read", "disputed", captureFailed}
 
-// captureFailed is a payment that failed after it was reported as paid.
+// captureFailed is a payment that failed after it was reported as authorized or paid.
 const captureFailed = "capture failed"
 
 // earning reports whether a state earns the shop's one effect.
 func earning(state string) bool {
-	return slices.Index(progress, state) >= slices.Index(progress, "paid")
+	return slices.Index(progress, state) >= slices.Index(progress, "paid") && state != captureFailed
 }
 
 // A flaw is a part that the shop goes without.
@@ -51,10 +58,27 @@ type record struct {
 	Order, ID, Currency string
 	Amount              int64
 
-	state   string
+	// latest holds the news of each of the order's payments, by its id.
+	latest  map[string]news
 	paid    int64
 	refunds map[string]int64
 	effects int
+}
+
+// state is that of the payment which has got furthest. One that ended with no money gives way to any other.
+func (r *record) state() (shown string) {
+	rank := func(state string) int {
+		if ended := slices.Index([]string{"", "pending", "failed", "canceled"}, state); ended >= 0 {
+			return ended
+		}
+		return len(progress) + slices.Index(progress, state)
+	}
+	for _, n := range r.latest {
+		if rank(n.state) > rank(shown) {
+			shown = n.state
+		}
+	}
+	return shown
 }
 
 // A shop is a receiver that keeps everything in memory, and shares no code with the simulator.
@@ -133,7 +157,7 @@ func (s *shop) take(w http.ResponseWriter, found []news, err error) {
 			n.key = n.id
 		}
 		if n.state == "received" && s.records[n.id] == nil {
-			s.records[n.id] = &record{}
+			s.records[n.id] = &record{latest: map[string]news{}}
 		}
 		r := s.records[cmp.Or(n.order, n.id)]
 		if r == nil || n.state == "" || n.key != "" && s.seen[n.key] && s.flaw != noDeduplication {
@@ -152,10 +176,10 @@ func (s *shop) apply(r *record, n news) {
 		r.effects++
 	}
 	if s.flaw == noGuard {
-		r.state, r.refunds = n.state, nil
+		r.latest, r.refunds = map[string]news{}, nil
 	}
-	if slices.Index(progress, n.state) > slices.Index(progress, r.state) {
-		r.state = n.state
+	if n.follows(r.latest[n.id]) {
+		r.latest[n.id] = n
 	}
 	if earning(n.state) {
 		r.paid = max(r.paid, n.paid)
@@ -171,7 +195,7 @@ func (s *shop) apply(r *record, n news) {
 }
 
 func (s *shop) create(w http.ResponseWriter, r *http.Request) {
-	created := &record{state: "pending"}
+	created := &record{latest: map[string]news{"": {state: "pending"}}}
 	if err := json.NewDecoder(r.Body).Decode(created); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -185,7 +209,7 @@ func (s *shop) show(w http.ResponseWriter, req *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := cmp.Or(s.records[req.PathValue("name")], &record{})
-	state, refunded := r.state, int64(0)
+	state, refunded := r.state(), int64(0)
 	for _, amount := range r.refunds {
 		refunded += max(amount, 0)
 	}
