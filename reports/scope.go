@@ -95,13 +95,13 @@ type Watch struct {
 	Most     float64 `json:"most_seconds"`
 }
 
-// watchOf returns nil if no subject was watched.
+// watchOf returns nil if no subject was watched. A play that was given up claims nothing, and is left out.
 func watchOf(histories ...*history.History) *Watch {
 	var spans []time.Duration
 	for _, h := range histories {
 		for _, play := range h.Plays {
 			for _, subject := range play.Subjects {
-				if d := subject.Watched(); d > 0 && play.Role.Own() {
+				if d := subject.Watched(); d > 0 && play.Role.Own() && (play.Finish == nil || play.Completed()) {
 					spans = append(spans, d.Round(time.Millisecond))
 				}
 			}

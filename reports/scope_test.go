@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/hookvet/hookvet/reports"
@@ -68,4 +69,9 @@ func TestTheReportSaysHowLongSubjectsWereWatched(t *testing.T) {
 	report := r.Report()
 	wantText(t, printed(t, report, reports.Style{}), "Watched 1 subject for at least 100ms")
 	wantText(t, written(t, report)["report.json"], `"least_seconds": 0.1,`)
+
+	r.Add(history.Record{Finish: &history.Finish{Skip: &history.Skip{Reason: "the story went elsewhere"}}})
+	if text := printed(t, r.Report(), reports.Style{}); strings.Contains(text, "Watched") {
+		t.Errorf("a skipped play counts as watched:\n%s", text)
+	}
 }

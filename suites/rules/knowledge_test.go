@@ -35,8 +35,10 @@ func TestAReceiverIsJudgedOnWhatItCouldKnow(t *testing.T) {
 		{"still only that one, once both were sent", secondRefundAlone(200).send("first").await(), reports.Fail, "the provider's is 500"},
 	})
 	unheardRefund := func() *story { return paid(shop(access)).change("refund", unsubscribed).await() }
+	unheardDispute := paid(shop(access)).change("refund", unsubscribed).change("fail_refund", unsubscribed).change("dispute", unsubscribed)
 	judgeCases(t, rules.StateConverges, []verdictCase{
 		{"access that outlasts a refund it does not subscribe to", unheardRefund(), reports.Warn, "does not subscribe to refund"},
+		{"the same for a dispute, after changes that cancel out", unheardDispute.await(), reports.Warn, "does not subscribe to dispute"},
 		{"a capture that overtook its authorization, put off", captured(shop()).send("capture").await(), reports.Pass, ""},
 	})
 }

@@ -98,7 +98,10 @@ func (in *inference) columnEffect(l *linked, c *column, counted bool) *Probe {
 		return nil
 	}
 	g := in.countOf(l, c, values...)
-	g.name = l.name + "_" + c.name
+	// Without its value, the count of a switch that is off would read as its opposite.
+	if g.name = l.name + "_" + c.name; len(values) == 1 && slices.Contains([]string{"0", "false"}, values[0]) {
+		g.name += "_off"
+	}
 	return in.fit(g, func(r rule) bool {
 		return r.while != nil || r.when == scenarios.Paid && r.each == 1 && !c.isNumber()
 	})

@@ -2,8 +2,6 @@ package discrepancy
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
@@ -140,37 +138,4 @@ func (t *Trace) Underpayment() *Discrepancy {
 		}
 	}
 	return nil
-}
-
-// Unheard lists the effects and levels that are right for what the endpoint is
-// sent, and wrong for the truth because of the events that it leaves out.
-func (t *Trace) Unheard() []Discrepancy {
-	var types []string
-	kinds, why := Count|Level, "; the endpoint does not subscribe to %s"
-	for i, n := range t.news {
-		if len(n.unsent) > 0 {
-			return nil
-		}
-		for _, event := range n.Events {
-			if t.now.unheard[i] && !event.Creation && !slices.Contains(types, event.Type) {
-				if types = append(types, event.Type); event.Optional {
-					kinds, why = Outcome, "; the receiver does not follow %s, which is optional"
-				}
-			}
-		}
-	}
-	if len(types) == 0 || len(t.Readings) == 0 {
-		return nil
-	}
-	whole, owed := t.now, t.Owed(scenarios.Expect{})
-	whole.Outlook.Told = len(t.news)
-	var unheard []Discrepancy
-	for _, gap := range whole.gapsToOutlook(t.Last().Reading) {
-		if gap.Kind&(Missing|Kept) != 0 && gap.Probe.Kind&kinds != 0 && !slices.ContainsFunc(owed, func(d Discrepancy) bool { return d.Probe == gap.Probe }) {
-			gap.Kind, gap.Record = Unheard, t.Last().Record
-			gap.Detail += fmt.Sprintf(why, strings.Join(types, " or "))
-			unheard = append(unheard, gap)
-		}
-	}
-	return unheard
 }

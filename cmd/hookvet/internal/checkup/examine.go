@@ -184,8 +184,10 @@ func valueOf(r *history.Reading, key string) string {
 		return fmt.Sprintf("%.40q", r.Terms[name])
 	case name == history.EventTime:
 		return r.EventTime.Format(time.RFC3339)
-	default:
+	case name == history.PaidAmount, name == history.RefundedAmount:
 		return strconv.FormatFloat(r.Amounts[name], 'f', -1, 64)
+	default:
+		return "null"
 	}
 }
 
