@@ -55,6 +55,29 @@ func (o Outlook) States() []State {
 	return states
 }
 
+// ChangeAt is the index in the log of the change that a position of the path belongs to, or -1 for the start.
+func (o Outlook) ChangeAt(position int) int {
+	i := -1
+	for ; position > 0 && i+1 < len(o.Truth.Log); i++ {
+		position -= len(o.shown(i + 1))
+	}
+	return i
+}
+
+// MayStay reports whether a receiver that has no value for a state may show an earlier one in its place, from a change on.
+// It may ignore what befalls the subject. But another attempt's state, or one that it has chosen, is no reason to serve the customer again.
+func (o Outlook) MayStay(earlier, omitted State, from int) bool {
+	for i, tr := range o.Truth.Log {
+		after := o.Truth.Upto(i + 1)
+		m, _ := o.Truth.Subject.move(tr.Verb)
+		befalls := slices.Contains(o.standing(after, after.Own()), omitted) || tr.On == "" && slices.Contains(m.passes(tr), omitted)
+		if befalls && i >= from || tr.On != "" && tr.After.State == earlier {
+			return true
+		}
+	}
+	return !o.Truth.Subject.Firm(earlier)
+}
+
 // awaitsItsOwnCall reports whether the receiver has made the subscription that
 // a checkout led to, and may be waiting for the events of that.
 func (o Outlook) awaitsItsOwnCall(told Truth) bool {
@@ -87,6 +110,21 @@ func (o Outlook) resting(t Truth) []State {
 
 // showing lists the states that may stand for one object, the true one first.
 func (o Outlook) showing(t Truth, object Object) []State {
+	states := o.standing(t, object)
+	if t.lastChangeOf(object) >= 0 && (t.withdrawn() || t.erased() || o.free(object.State)) {
+		// What becomes of a customer who took money back, or was deleted, is the receiver's policy.
+		states = append(states, t.Subject.Start())
+		states = append(states, slices.DeleteFunc(t.Subject.States(), func(s State) bool {
+			// A customer who was only deleted owes nothing, and has nothing to resume.
+			suspended := (s == Unpaid || s == Paused) && !t.withdrawn()
+			return !o.free(object.State) && (slices.Contains(served, s) || o.free(s) || suspended)
+		})...)
+	}
+	return distinct(states)
+}
+
+// standing lists those that follow from the object's latest change, whatever the receiver's policy.
+func (o Outlook) standing(t Truth, object Object) []State {
 	states, subject := []State{object.State}, t.Subject
 	last := t.lastChangeOf(object)
 	if last < 0 {
@@ -102,14 +140,7 @@ func (o Outlook) showing(t Truth, object Object) []State {
 		// A config that names no lost dispute says nothing of how disputes end.
 		states = append(states, Disputed)
 	}
-	if t.withdrawn() || t.erased() || o.free(object.State) {
-		// What becomes of a customer who took money back, or was deleted, is the receiver's policy.
-		states = append(states, subject.Start())
-		states = append(states, slices.DeleteFunc(subject.States(), func(s State) bool {
-			return !o.free(object.State) && (slices.Contains(served, s) || o.free(s))
-		})...)
-	}
-	return distinct(states)
+	return states
 }
 
 func distinct(states []State) []State {

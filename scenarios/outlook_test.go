@@ -231,7 +231,7 @@ func TestWhereAReceiverMayRest(t *testing.T) {
 		"start_trial, activate":                        {Active},
 		paidUp + ", " + otherActive + ", miss_payment": {PastDue, Active},
 		paidUp + ", refund":                            slices.Concat([]State{Active}, gone, []State{Canceled}),
-		paidUp + ", delete_customer":                   append([]State{Canceled}, gone...),
+		paidUp + ", delete_customer":                   {Canceled, Unborn, Incomplete, Expired},
 	} {
 		if got := outlookOf(t, Subscription, changes, 0).States(); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", changes, got, want)

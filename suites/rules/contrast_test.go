@@ -146,3 +146,8 @@ func TestOnlyAControlsLossThatRepeatsClearsACrash(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeThatTheEndpointIsNotSentIsNotBlamed(t *testing.T) {
+	unheard := func(s *story) { s.change("pay", unsubscribed).change("refund").send("refund").settle() }
+	wantTitles(t, findingsOf(shop(), unheard), "refund leaves the state at NEW")
+}

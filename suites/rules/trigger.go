@@ -144,10 +144,15 @@ func (s *sighting) unreflected() []*history.Change {
 	}
 	for n := range slices.Backward(changes) {
 		if s.fitsAfter(n, s.d) {
-			return changes[n:]
+			// A change of which the endpoint gets no event could not have been followed.
+			return changes[n+max(0, slices.IndexFunc(changes[n:], isSubscribed)):]
 		}
 	}
 	return changes[len(changes)-1:]
+}
+
+func isSubscribed(change *history.Change) bool {
+	return slices.ContainsFunc(change.Events, func(event history.Event) bool { return !event.Unsubscribed })
 }
 
 func (e *evidence) changesBefore(seq int) (changes []*history.Change) {

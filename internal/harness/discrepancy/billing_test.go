@@ -1,6 +1,8 @@
 package discrepancy_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -87,4 +89,63 @@ func TestWhatWasEarnedDuringSetupIsNoBaseline(t *testing.T) {
 	g.Expect(subscriber(contract).BeforeEarning(read)).To(BeIdenticalTo(read))
 	charged := subscriber(contract, history.Change{Verb: "subscribe"}, history.Change{Verb: "activate"})
 	g.Expect(charged.BeforeEarning(read).Effects).To(Equal(map[string]float64{"access": 0, "points": 50}))
+}
+
+func TestWhatAReceiverMayChooseExcusesNoReturnToService(t *testing.T) {
+	contract := history.Contract{
+		States:  map[string][]*string{"active": {new("ON")}, "canceled": {new("OFF")}},
+		Effects: []history.Effect{{Name: "pro", While: []string{"active", "past_due", "unpaid"}}},
+	}
+	const state, level = history.StateKey, "effects.pro"
+	for _, c := range []struct {
+		changes string
+		state   *string
+		pro     float64
+		wrong   []string
+	}{
+		{"delete_customer", new("ON"), 1, []string{state, level}},
+		{"delete_customer", nil, 0, nil},
+		{"delete_customer", new("GONE"), 0, nil},
+		{"refund cancel", new("ON"), 0, []string{state}},
+		{"refund", new("OFF"), 0, nil},
+		{"miss_payment dispute", new("ON"), 1, nil},
+	} {
+		var changes []history.Change
+		for verb := range strings.FieldsSeq("subscribe activate " + c.changes) {
+			changes = append(changes, history.Change{Verb: verb})
+		}
+		trace := subscriber(contract, changes...)
+		trace.Add(&history.Record{Reading: &history.Reading{State: c.state, Effects: map[string]float64{"pro": c.pro}}})
+		var wrong []string
+		for _, d := range trace.Owed(scenarios.Expect{}) {
+			wrong = append(wrong, d.Probe.Key)
+		}
+		NewWithT(t).Expect(wrong).To(ConsistOf(c.wrong), "%+v", c)
+	}
+}
+
+func TestNoStoryLetsAnEndedSubscriptionShowAsActive(t *testing.T) {
+	contract := history.Contract{States: map[string][]*string{"active": {new("ON")}, "canceled": {new("OFF")}}}
+	steps := []history.Change{{Verb: "subscribe", On: "other"}, {Verb: "expire", On: "other"}}
+	for _, verb := range scenarios.Subscription.Verbs() {
+		steps = append(steps, history.Change{Verb: string(verb)})
+	}
+	ended := 0
+	var extend func(story []history.Change)
+	extend = func(story []history.Change) {
+		trace := subscriber(contract, story...)
+		if trace.Broken != nil || len(story) > 5 {
+			return
+		}
+		if trace.Now().Outlook.Truth.Own().State == scenarios.Canceled {
+			if ended++; len(trace.Now().Gaps(&history.Reading{State: new("ON")})) == 0 {
+				t.Fatalf("it may after %+v", story)
+			}
+		}
+		for _, step := range steps {
+			extend(append(slices.Clip(story), step))
+		}
+	}
+	extend([]history.Change{{Verb: "subscribe"}, {Verb: "activate"}})
+	NewWithT(t).Expect(ended).To(BeNumerically(">", 100))
 }

@@ -149,8 +149,8 @@ func (e Expectation) stateGap(value *string) Discrepancy {
 	} else if e.Outlook.Truth.Underpaid() && !e.meansPaid(value) {
 		return Discrepancy{}
 	}
-	path := e.Outlook.Path()
-	if slices.ContainsFunc(states, func(state scenarios.State) bool { return e.rank(state, value, path) >= 0 }) {
+	path, lastTold := e.Outlook.Path(), func() int { return e.Outlook.Told - 1 }
+	if slices.ContainsFunc(states, func(state scenarios.State) bool { return e.rank(state, value, path, lastTold) >= 0 }) {
 		return Discrepancy{}
 	}
 	gap := missing(states[0], "the state is %s, but %s", Quote(value), e.saying(states[0]))

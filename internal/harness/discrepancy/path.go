@@ -52,7 +52,9 @@ func (t *Trace) stateMisstep() *Discrepancy {
 		if !m.listed(value) || t.demandsState(value) || m.setsAside(value) {
 			continue
 		}
-		fits := func(path []scenarios.State, position int) int { return m.rank(path[position], value, path[:position]) }
+		fits := func(path []scenarios.State, position int) int {
+			return m.rank(path[position], value, path[:position], func() int { return m.Outlook.ChangeAt(position) })
+		}
 		if next, ok := m.advance(at, fits); ok {
 			at, before = next, value
 			continue
@@ -134,8 +136,8 @@ func (e Expectation) isAnotherObjects(value *string) bool {
 
 // rank is how far a value has progressed within a state, or -1 if it cannot
 // stand for it. A state that the config omits takes any unlisted value, and
-// that of any earlier state.
-func (e Expectation) rank(state scenarios.State, value *string, earlier []scenarios.State) int {
+// that of any earlier state at which the receiver may have stayed since some change.
+func (e Expectation) rank(state scenarios.State, value *string, earlier []scenarios.State, since func() int) int {
 	values, named := e.contract.States[string(state)]
 	if i := indexOf(values, value); i >= 0 {
 		return i + 1
@@ -144,7 +146,8 @@ func (e Expectation) rank(state scenarios.State, value *string, earlier []scenar
 	if untouched && state == e.Outlook.Truth.Subject.Start() {
 		return 0
 	}
-	if !named && (untouched || !e.listed(value) || e.standsFor(value, earlier...)) {
+	stayed := func(at scenarios.State) bool { return e.standsFor(value, at) && e.Outlook.MayStay(at, state, since()) }
+	if !named && (untouched || !e.listed(value) || slices.ContainsFunc(earlier, stayed)) {
 		return 0
 	}
 	return -1
