@@ -75,7 +75,7 @@ func (o Outlook) MayStay(earlier, omitted State, from int) bool {
 			return true
 		}
 	}
-	return !o.Truth.Subject.Firm(earlier)
+	return !o.Truth.Subject.Firm(earlier) && !slices.Contains(billed, earlier)
 }
 
 // awaitsItsOwnCall reports whether the receiver has made the subscription that

@@ -93,7 +93,7 @@ func TestWhatWasEarnedDuringSetupIsNoBaseline(t *testing.T) {
 
 func TestWhatAReceiverMayChooseExcusesNoReturnToService(t *testing.T) {
 	contract := history.Contract{
-		States:  map[string][]*string{"active": {new("ON")}, "canceled": {new("OFF")}},
+		States:  map[string][]*string{"active": {new("ON")}, "paused": {new("HELD")}, "canceled": {new("OFF")}},
 		Effects: []history.Effect{{Name: "pro", While: []string{"active", "past_due", "unpaid"}}},
 	}
 	const state, level = history.StateKey, "effects.pro"
@@ -104,6 +104,7 @@ func TestWhatAReceiverMayChooseExcusesNoReturnToService(t *testing.T) {
 		wrong   []string
 	}{
 		{"delete_customer", new("ON"), 1, []string{state, level}},
+		{"pause delete_customer", new("HELD"), 0, []string{state}},
 		{"delete_customer", nil, 0, nil},
 		{"delete_customer", new("GONE"), 0, nil},
 		{"refund cancel", new("ON"), 0, []string{state}},
