@@ -151,3 +151,16 @@ func TestAChangeThatTheEndpointIsNotSentIsNotBlamed(t *testing.T) {
 	unheard := func(s *story) { s.change("pay", unsubscribed).change("refund").send("refund").settle() }
 	wantTitles(t, findingsOf(shop(), unheard), "refund leaves the state at NEW")
 }
+
+func TestALossThatNeedsItsCrashIsNotPutDownToAMissingHandler(t *testing.T) {
+	stuck := func(s *story) { s.change("pay").send("pay").see("PAID", 1).change("refund").settle() }
+	refunded := func(s *story) { s.change("pay").send("pay").see("PAID", 1).change("refund").send("refund").see("REFUNDED", 1).settle() }
+	lostInCrash := func(s *story) {
+		s.change("pay").send("pay").see("PAID", 1).change("refund").send("refund").fault(history.Crash, met).settle()
+		s.aside(history.Begin{Scenario: "b", Role: history.Repeat, Variation: history.Faultless}, func(s *story) {
+			refunded(s)
+			s.finish()
+		})
+	}
+	wantTitles(t, findingsOf(shop(), stuck, lostInCrash, refunded), "refund leaves the state at PAID", "refund leaves the state at PAID after a crash")
+}

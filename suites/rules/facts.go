@@ -39,7 +39,8 @@ func (s *sighting) facts(why cause, siblings []outcome) (has []string, needs [][
 		has = append(has, seen.particulars()...)
 		needs = append(needs, seen.needs(why))
 	}
-	if s.isGap() {
+	// A probe that follows the same story without its fault does not share a bug with one that never follows.
+	if s.isGap() && (!why.isFault() || !s.getsThroughWithoutFaults(s.d.Probe)) {
 		has = append(has, unmoved)
 		for _, change := range s.unreflected() {
 			has = append(has, newsOf(change))

@@ -116,6 +116,11 @@ func (e *evidence) losesWithoutFaults(l loss) bool {
 	return slices.ContainsFunc(e.repeats(history.Faultless), func(play *history.Play) bool { return e.allLack(play, l.Probe) })
 }
 
+// getsThroughWithoutFaults reports whether the story was played without its faults, and no subject then lacked anything on a probe.
+func (e *evidence) getsThroughWithoutFaults(probe discrepancy.Probe) bool {
+	return slices.ContainsFunc(e.repeats(history.Faultless), func(play *history.Play) bool { return !e.someLack(play, probe) })
+}
+
 // repeats returns the finished plays that repeat the subject's scenario in a variation.
 func (e *evidence) repeats(variation history.Variation) []*history.Play {
 	return slices.DeleteFunc(slices.Clone(e.history.PlaysOf(e.subject.Play.Scenario)), func(play *history.Play) bool {

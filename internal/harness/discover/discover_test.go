@@ -104,7 +104,8 @@ func checkShop(t *testing.T, driver, database string) {
 `))
 	g.Expect(probes).To(MatchRegexp(`paid_amount:\n    sql: SELECT sum\(amount\) FROM payments .*\n    unit: major\n$`))
 	g.Expect(notes(found.LeftOut)).To(SatisfyAll(
-		HaveLen(4), HaveKeyWithValue("visits", ContainSubstring("follow no one state")), HaveKeyWithValue("audit_log", "it looks like a log"),
+		HaveLen(5), HaveKeyWithValue("history_entry", "it looks like a log"),
+		HaveKeyWithValue("visits", ContainSubstring("follow no one state")), HaveKeyWithValue("audit_log", "it looks like a log"),
 		HaveKeyWithValue("requests", ContainSubstring("a log of deliveries")),
 		HaveKeyWithValue("metrics", ContainSubstring("no id or foreign key ties them")),
 	))

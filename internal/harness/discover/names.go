@@ -53,11 +53,13 @@ func (t *table) role() string {
 		return "an inbox, or a record of the events that were seen"
 	case hasWord(t.name, "outbox") || endsIn(t.name, "job queue task") && has("attempts tries retries retry payload args arguments handler queue body data"):
 		return "a job table"
-	case hasWord(t.name, "audit") || endsIn(t.name, "log history version activity") || strings.HasSuffix(name, "logentry"):
+	case hasWord(t.name, "audit") || endsIn(t.name, "log history version activity") || logEntries.MatchString(name):
 		return "a log"
 	}
 	return ""
 }
+
+var logEntries = regexp.MustCompile(`(^|_)(log|history)_?(entry|entries|items?|records?)$`)
 
 // unreserved matches the usual names that no dialect reserves. Any other is quoted, which is never wrong.
 var (

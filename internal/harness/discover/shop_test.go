@@ -29,6 +29,7 @@ CREATE TABLE seats (label varchar(60) PRIMARY KEY, bought_with integer, FOREIGN 
 CREATE TABLE wallets (email varchar(99) PRIMARY KEY, cents integer);
 CREATE TABLE requests (body text);
 CREATE TABLE audit_log (code varchar(40));
+CREATE TABLE history_entry (code varchar(40));
 CREATE TABLE visits (code varchar(40));
 CREATE TABLE metrics (hits integer);
 INSERT INTO products VALUES (1, 0)`
@@ -164,6 +165,7 @@ func (s *shop) receive(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.exec("INSERT INTO audit_log VALUES (?)", code)
+	s.exec("INSERT INTO history_entry VALUES (?)", code)
 	first := s.exec(`UPDATE "order" SET "payStatus" = 'settled' WHERE code = ? AND "payStatus" <> 'settled'`, code) > 0
 	if first {
 		s.exec(`INSERT INTO payments ("orderId", intent, amount) VALUES ((SELECT id FROM "order" WHERE code = ?), ?, ?)`, code, intent.ID, float64(intent.Amount)/100)
