@@ -154,7 +154,9 @@ func TestAChangeThatTheEndpointIsNotSentIsNotBlamed(t *testing.T) {
 
 func TestALossThatNeedsItsCrashIsNotPutDownToAMissingHandler(t *testing.T) {
 	stuck := func(s *story) { s.change("pay").send("pay").see("PAID", 1).change("refund").settle() }
-	refunded := func(s *story) { s.change("pay").send("pay").see("PAID", 1).change("refund").send("refund").see("REFUNDED", 1).settle() }
+	refunded := func(s *story) {
+		s.change("pay").send("pay").see("PAID", 1).change("refund").send("refund").see("REFUNDED", 1).settle()
+	}
 	lostInCrash := func(s *story) {
 		s.change("pay").send("pay").see("PAID", 1).change("refund").send("refund").fault(history.Crash, met).settle()
 		s.aside(history.Begin{Scenario: "b", Role: history.Repeat, Variation: history.Faultless}, func(s *story) {

@@ -23,6 +23,7 @@ func CheckNames(own []scenarios.Scenario, configs []*config.Config) error {
 		dependencies = append(dependencies, target.DependencyNames(cfg)...)
 	}
 	var mistakes []error
+	told := map[[3]string]bool{}
 	for _, s := range own {
 		for step := range scenarios.Walk(s.Steps) {
 			what, name, known := "", "", []string(nil)
@@ -33,9 +34,9 @@ func CheckNames(own []scenarios.Scenario, configs []*config.Config) error {
 			} else if fault != nil {
 				what, name, known = "dependency", fault.Traits().Of, dependencies
 			}
-			if name != "" && !slices.Contains(known, name) {
+			if mistake := [3]string{s.File, what, name}; name != "" && !slices.Contains(known, name) && !told[mistake] {
+				told[mistake] = true
 				mistakes = append(mistakes, unknown(s.File, what, name, slices.Compact(slices.Sorted(slices.Values(known)))))
-				break
 			}
 		}
 	}
@@ -61,13 +62,19 @@ func unknown(file, what, name string, known []string) error {
 	return &yamlfile.Error{Pos: at, Err: fmt.Errorf("unknown %s %q", what, name), Hint: hint}
 }
 
-// findName returns the first value, at any depth, that is the name.
+// namingKeys are those whose value names an action, a process or a dependency.
+var namingKeys = []string{"do", "action", "crash", "of", "service", "process"}
+
+// findName returns the first value of such a key, at any depth, that is the name.
 func findName(node *yamlfile.Node, name string) *yamlfile.Node {
-	if node == nil || node.Kind == yamlfile.Scalar && node.Text == name {
-		return node
+	if node == nil {
+		return nil
 	}
 	children := slices.Clone(node.Items)
 	for _, entry := range node.Entries {
+		if slices.Contains(namingKeys, yamlfile.Fold(entry.Key)) && entry.Value.Kind == yamlfile.Scalar && entry.Value.Text == name {
+			return entry.Value
+		}
 		children = append(children, entry.Value)
 	}
 	for _, child := range children {

@@ -88,6 +88,7 @@ func TestALossAfterAFaultIsRepeatedWithoutIt(t *testing.T) {
 func TestANameThatNoConfigHasIsRefused(t *testing.T) {
 	for steps, says := range map[string]string{
 		"\n- pay\n- do: shipp":                          `story.yaml:4:7: unknown action "shipp"`,
+		"\n- pay: {as: shipp}\n- do: shipp":             `story.yaml:4:7: unknown action "shipp"`,
 		"[pay, {do: shipp}]":                            `"ship"`,
 		"[pay, {crash: {of: worker}}]":                  `unknown process "worker"`,
 		"[pay, {outage: {of: cache, steps: [settle]}}]": `unknown dependency "cache"`,
