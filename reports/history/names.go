@@ -8,6 +8,9 @@ import (
 // NameOf names one of a subject's events for people. That is its type, except among
 // messages, where one type carries every status and every kind of message.
 func (h *History) NameOf(subject *Subject, event Event) string {
+	if event.Type == h.Run.Subject {
+		return event.Type + " webhook" // "A second payment" would be other news than a second event.
+	}
 	if h.Run.Subject != "inbound" && h.Run.Subject != "outbound" {
 		return event.Type
 	}

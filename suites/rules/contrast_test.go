@@ -166,3 +166,11 @@ func TestALossThatNeedsItsCrashIsNotPutDownToAMissingHandler(t *testing.T) {
 	}
 	wantTitles(t, findingsOf(shop(), stuck, lostInCrash, refunded), "refund leaves the state at PAID", "refund leaves the state at PAID after a crash")
 }
+
+func TestAnEventThatIsNamedLikeItsSubjectIsCalledAWebhook(t *testing.T) {
+	bare := func(a *history.Attempt) { a.Events[0].Type = "payment" }
+	doubles := func(s *story) {
+		s.change("pay").send("pay", bare).see("PAID", 1).send("pay", again, bare).see("PAID", 2).settle()
+	}
+	wantTitles(t, findingsOf(shop(), doubles), "a second payment webhook causes a duplicate ticket")
+}
