@@ -26,6 +26,8 @@ type Subject struct {
 	// index is its place in the play.
 	index    int
 	follower *observe.Follower
+	// wasRead wakes only those who wait for a reading of this subject. A play may have thousands, each waiting for its own.
+	wasRead wait.Signal
 	// hastened tells the subject's retries that what they were waiting for may have come.
 	hastened wait.Signal
 
@@ -176,7 +178,10 @@ func (s *Subject) recordReading(reading *history.Reading) {
 }
 
 // Answered implements observe.Subject.
-func (s *Subject) Answered() { s.play.changed.Notify() }
+func (s *Subject) Answered() {
+	s.wasRead.Notify()
+	s.play.changed.Notify()
+}
 
 // Awaited implements observe.Subject.
 func (s *Subject) Awaited() bool {

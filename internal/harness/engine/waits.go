@@ -115,12 +115,9 @@ func (p *Play) read(ctx context.Context, subjects []*Subject) {
 		// A probe may be stuck behind the very request that the fault holds.
 		deadline = wait.In(p.timing.watch())
 	}
-	wait.Until(ctx, deadline, func() bool {
-		for len(answers) > 0 && answers[0]() {
-			answers = answers[1:]
-		}
-		return len(answers) == 0
-	}, &p.changed)
+	for i, s := range subjects {
+		wait.Until(ctx, deadline, answers[i], &s.wasRead)
+	}
 }
 
 // Poll reads subjects of any plays until each is done or the deadline has passed. It returns those that are not done.
