@@ -104,3 +104,10 @@ func TestAnAnswerThatNeverCame(t *testing.T) {
 		{"while others queued too", unanswered(time.Second), reports.Inconclusive, "timing.concurrency"},
 	})
 }
+
+func TestARefusedForgeryIsNotBlamedForAStateThatMovedAfterIt(t *testing.T) {
+	s := shop().scenario().send("pay", forged(scenarios.WrongKey), status(http.StatusBadRequest)).quiet().
+		change("pay").send("pay").see("PAID", 1).send("pay", again).see("NEW", 1).settle()
+	judgeCases(t, rules.RejectsForgery, []verdictCase{{"the forgery", s, reports.Pass, ""}})
+	judgeCases(t, rules.StateConverges, []verdictCase{{"the state", s, reports.Fail, "NEW"}})
+}

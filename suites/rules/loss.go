@@ -65,6 +65,9 @@ func (e *evidence) judgeLosses() (outcomes []outcome) {
 	})
 	for _, l := range losses {
 		faults := e.faultsBefore(l.at.Record)
+		if e.movedSinceForgery(l) {
+			faults &^= afterForgery
+		}
 		given := faults
 		if e.losesWithoutFaults(l) {
 			given = always
@@ -96,6 +99,12 @@ func (e *evidence) faultsBefore(at *history.Record) (faults circumstance) {
 		faults |= afterForgery
 	}
 	return faults
+}
+
+// movedSinceForgery reports whether a probe took its wrong value after every forgery. Genuine news then got through, so none was blocked.
+func (e *evidence) movedSinceForgery(l loss) bool {
+	moved := e.lastMove(l.Discrepancy)
+	return !slices.ContainsFunc(e.Attempts, func(r *history.Record) bool { return r.Attempt.Forge != "" && r.Seq > moved.Seq })
 }
 
 // mayBeLostToCrash reports whether another scenario's crash came while a control still owed something, as it does
