@@ -53,7 +53,7 @@ flaws: ## Run the catalog against every flaw and design of the practice receiver
 	go run ./cmd/hookvet/internal/flawmatrix $(ARGS)
 
 explore: ## Explore the practice receiver's duplicate, ordering and meaning flaws, 30 seconds each
-	go run ./cmd/hookvet/internal/flawmatrix -explore 30s -jobs 2 -only duplicates,ordering,meaning $(ARGS)
+	go run ./cmd/hookvet/internal/flawmatrix -explore 30s -jobs 3 -only duplicates,ordering,meaning $(ARGS)
 
 bench: ## Measure speed, races and memory beside their baselines (needs Docker, wrk, pgbench, curl, sqlite3, redis-server and mongod)
 	go run ./cmd/hookvet/internal/bench $(ARGS)

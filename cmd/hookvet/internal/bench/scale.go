@@ -20,7 +20,8 @@ func measureScale(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer shop.stop()
-	config, few := b.config(shop, "stripe", ticketsProbe), b.scaled(500)
+	// With the default settle, the wait at the end would hide how the work grows.
+	config, few := b.config(shop, "stripe", ticketsProbe, "timing: {settle: 1s}"), b.scaled(500)
 	var run, report, load [2]quantity
 	for i, subjects := range []int{few, 10 * few} {
 		wall, err := b.play(ctx, "run", "-c", config, b.write("many.yaml", fmt.Sprintf(scaleStory, subjects))).wantExit(0)
