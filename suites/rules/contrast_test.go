@@ -174,3 +174,13 @@ func TestAnEventThatIsNamedLikeItsSubjectIsCalledAWebhook(t *testing.T) {
 	}
 	wantTitles(t, findingsOf(shop(), doubles), "a second payment webhook causes a duplicate ticket")
 }
+
+func TestOlderNewsThatSpoilsARightValueIsBlamedInPlaceOfTheNewer(t *testing.T) {
+	levelOnly := func(c *history.Contract) { access(c); c.States = nil }
+	refundFirst := func(s *story) *story { return s.change("pay").change("refund").send("refund") }
+	overwritten := func(s *story) { refundFirst(s).send("pay", overtaken).see("", 1).settle() }
+	wantTitles(t, findingsOf(shop(levelOnly), overwritten), "a late pay changes ticket from 0 to 1 while the payment is refunded")
+
+	neverRight := func(s *story) { refundFirst(s).send("pay", overtaken).see("PAID", 1).settle() }
+	wantTitles(t, findingsOf(shop(), neverRight), "refund leaves the state at PAID when events come out of order")
+}

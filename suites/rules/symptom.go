@@ -40,7 +40,8 @@ func (o outcome) symptom(all [][]outcome) *reports.Symptom {
 		return symptom
 	}
 	s, siblings := o.seen, o.siblings(all)
-	symptom.Marks, symptom.Transient = s.marks(), s.isTransient()
+	shown := s.overwritten(why)
+	symptom.Marks, symptom.Transient = shown.marks(), s.isTransient()
 	// A warning of a loss is that the sweep made up for it, which says nothing of why it was lost.
 	symptom.Consequence = o.verdict == reports.Warn && s.isGap()
 	if root := o.root(siblings); root != nil {
@@ -49,7 +50,7 @@ func (o outcome) symptom(all [][]outcome) *reports.Symptom {
 			return symptom
 		}
 	}
-	symptom.Title = cmp.Or(o.title, s.title(why))
+	symptom.Title = cmp.Or(o.title, shown.title(why))
 	symptom.Has, symptom.Needs = s.facts(why, siblings)
 	if s.isGap() || s.beganAhead(s.d) {
 		// Harm shows which request did it, and so makes the better example.

@@ -23,6 +23,22 @@ func (s *sighting) upset() *history.Record {
 	return s.lastUpset(s.d.Record)
 }
 
+// overwritten tells a loss as harm, if its probe was right until older news came. The newer event then did no wrong,
+// although nothing showed that it was followed. Any other sighting stays as it is.
+func (s *sighting) overwritten(why cause) *sighting {
+	if !s.isGap() || why.given != reordered {
+		return s
+	}
+	harm := &sighting{evidence: s.evidence, d: s.d, at: s.lastMove(s.d)}
+	harm.d.Kind, harm.d.Record = discrepancy.Undone, harm.at
+	before := discrepancy.Discrepancy{Probe: s.d.Probe, Record: s.readingBefore(harm.at).Record}
+	isLate := func(r *history.Record) bool { return r.Attempt.Late }
+	if s.fitsAfter(len(s.changesBefore(s.at.Seq)), before) && slices.ContainsFunc(harm.requests(), isLate) {
+		return harm
+	}
+	return s
+}
+
 // marks lists the records to point at. hookvet's own wait is never one.
 func (s *sighting) marks() (seqs []int) {
 	causes := s.requests()
