@@ -109,6 +109,12 @@ func (s Subject) OptionalStates() []State { return slices.Clone(lifecycles[s].op
 // Firm reports whether a state outranks whatever another attempt of the same order comes to.
 func (s Subject) Firm(state State) bool { return slices.Contains(lifecycles[s].firm, state) }
 
+// UpToApp reports whether an app can rule a change out by what it asks the provider for, as it does a trial by asking for none.
+func (s Subject) UpToApp(verb Verb) bool {
+	m, _ := s.move(verb)
+	return m.upToApp
+}
+
 // Verbs lists the changes the subject can undergo.
 func (s Subject) Verbs() []Verb {
 	var verbs []Verb

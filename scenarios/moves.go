@@ -32,6 +32,8 @@ type move struct {
 	fresh bool
 	// leavesCheckout marks a move that ends a checkout, and so sends the customer back to the shop.
 	leavesCheckout bool
+	// upToApp marks a move that an app can rule out by what it asks the provider for.
+	upToApp bool
 	// erases marks a move after which a receiver may forget the subject.
 	erases bool
 }
@@ -76,9 +78,9 @@ var payments = lifecycle{
 			verb: Pay, from: []State{Pending, Failed, Processing}, to: Paid,
 			via: []State{Authorized}, options: priced, book: bookPayment, leavesCheckout: true,
 		},
-		{verb: Authorize, from: unpaidAt, to: Authorized, options: priced, book: bookAttempt, leavesCheckout: true},
+		{verb: Authorize, from: unpaidAt, to: Authorized, options: priced, book: bookAttempt, leavesCheckout: true, upToApp: true},
 		{verb: Capture, from: []State{Authorized}, to: Paid, options: inPart, book: bookCapture},
-		{verb: Initiate, from: unpaidAt, to: Processing, options: priced, book: bookAttempt, leavesCheckout: true},
+		{verb: Initiate, from: unpaidAt, to: Processing, options: priced, book: bookAttempt, leavesCheckout: true, upToApp: true},
 		{verb: Decline, from: []State{Pending, Failed, Processing}, to: Failed, again: true, options: priced, book: bookAttempt},
 		{verb: Cancel, from: []State{Pending, Failed, Authorized}, to: Canceled, options: shaped},
 		{verb: Refund, from: []State{Paid, PartiallyRefunded}, again: true, options: inPart, book: bookPaymentRefund, reverses: ByRefund},
@@ -117,10 +119,13 @@ var subscriptions = lifecycle{
 		{verb: Lapse, from: []State{PastDue}, to: Unpaid},
 		{verb: Expire, from: []State{Incomplete}, to: Expired},
 		{verb: Cancel, from: []State{Active, PastDue, Unpaid, Trialing, Paused}, to: Canceled},
-		{verb: Resubscribe, from: []State{Canceled, Expired}, to: Active, via: []State{Incomplete}, fresh: true, book: bookPaidPeriod, invoice: periodInvoice},
+		{
+			verb: Resubscribe, from: []State{Canceled, Expired}, to: Active, via: []State{Incomplete},
+			fresh: true, book: bookPaidPeriod, invoice: periodInvoice, upToApp: true,
+		},
 		{
 			verb: StartTrial, from: []State{Unborn}, unbilledFrom: []State{Incomplete, Active}, to: Trialing,
-			book: bookTrial, invoice: invoiceOf(TrialInvoice), leavesCheckout: true,
+			book: bookTrial, invoice: invoiceOf(TrialInvoice), leavesCheckout: true, upToApp: true,
 		},
 		{verb: ScheduleCancel, from: served, options: shaped, needs: notEnding, book: setEnding(true)},
 		{verb: UndoCancel, from: append([]State{Unpaid}, served...), needs: ending, book: setEnding(false)},

@@ -43,15 +43,16 @@ func TestEveryScenarioIsLegalAndEveryChangeIsPlayed(t *testing.T) {
 func TestStories(t *testing.T) {
 	set := slices.Concat(cover.Set(everything(scenarios.Payment)), cover.Set(everything(scenarios.Subscription)))
 	for name, want := range map[string]string{
-		"cover-late-pay-refund":          "pay; refund; deliver: refund; settle; deliver: pay",
-		"cover-shape-cancel-expired":     "cancel: {shape: expired}",
-		"cover-own-refund-initiate-pay":  "deliver: [initiate, pay]; settle; do: refund",
-		"cover-two-products-second-ends": "settle; cancel: {on: other_product}",
-		"cover-outage-pay-refund":        "settle; refund; outage:",
-		"cover-reversed-pay-refund":      "pay; refund; deliver: [refund, pay]",
-		"cover-raced-pay-refund":         "together: true}; settle; deliver: pay",
-		"cover-attempts-after-ship":      "settle; do: ship; initiate: {as: other_initiate, on: processing_attempt}",
-		"cover-attempts-overtake-paid":   "deliver: [other_initiate, other_decline, other_cancel]; settle; deliver: pay",
+		"cover-late-pay-refund":                 "pay; refund; deliver: refund; settle; deliver: pay",
+		"cover-shape-cancel-expired":            "cancel: {shape: expired}",
+		"cover-own-refund-initiate-pay":         "deliver: [initiate, pay]; settle; do: refund",
+		"cover-two-products-second-ends":        "settle; cancel: {on: other_product}",
+		"cover-outage-pay-refund":               "settle; refund; outage:",
+		"cover-reversed-pay-refund":             "pay; refund; deliver: [refund, pay]",
+		"cover-raced-pay-refund":                "together: true}; settle; deliver: pay",
+		"cover-attempts-after-ship-initiate":    "settle; do: ship; initiate: {as: other_initiate, on: processing_attempt}",
+		"cover-attempts-overtake-paid":          "deliver: [other_decline, other_cancel]; settle; deliver: pay",
+		"cover-attempts-overtake-paid-initiate": "deliver: other_initiate; settle; deliver: pay",
 	} {
 		i := slices.IndexFunc(set, func(s scenarios.Scenario) bool { return s.Name == name })
 		if i < 0 {
@@ -76,5 +77,22 @@ func TestACaptureFailsWhetherOrNotAuthorizationsAreNamed(t *testing.T) {
 	setting.Named = []scenarios.State{scenarios.Paid}
 	if !uses(cover.Set(setting), scenarios.FailCapture) {
 		t.Error("no story has fail_capture")
+	}
+}
+
+func TestAnAppThatRulesChangesOutLosesNoOtherStory(t *testing.T) {
+	for subject, ruledOut := range map[scenarios.Subject][]scenarios.Verb{
+		scenarios.Payment:      {scenarios.Authorize, scenarios.Initiate},
+		scenarios.Subscription: {scenarios.StartTrial, scenarios.Resubscribe},
+	} {
+		isRuledOut := func(c scenarios.Change) bool { return slices.Contains(ruledOut, c.Verb) }
+		foreseen := everything(subject)
+		foreseen.Heard = func(changes []scenarios.Change) bool { return !slices.ContainsFunc(changes, isRuledOut) }
+		played := cover.Set(everything(subject))
+		for _, want := range cover.Set(foreseen) {
+			if !slices.ContainsFunc(played, func(s scenarios.Scenario) bool { return reflect.DeepEqual(s, want) }) {
+				t.Errorf("the whole %s set lacks %s", subject, want.Name)
+			}
+		}
 	}
 }

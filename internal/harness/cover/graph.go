@@ -1,6 +1,7 @@
 package cover
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,7 +52,8 @@ func (r route) position() position {
 // A graph is all that can happen to a subject in one setting.
 type graph struct {
 	Setting
-	// routes holds, shortest first, a route to each position and each change that can follow it.
+	// routes holds a route to each position and each change that can follow it. Those that ask the least
+	// of the app come first, and of these the shortest.
 	routes []route
 }
 
@@ -59,13 +61,27 @@ func newGraph(setting Setting) *graph {
 	g := &graph{Setting: setting}
 	seen := map[position]bool{}
 	for queue := []route{g.start()}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range g.after(queue[0], func(route) bool { return true }) {
-			if g.routes = append(g.routes, next); !seen[next.position()] {
-				seen[next.position()], queue = true, append(queue, next)
-			}
+		r := queue[0]
+		if r.len() > 0 {
+			g.routes = append(g.routes, r)
+		}
+		if !seen[r.position()] {
+			seen[r.position()], queue = true, append(queue, g.after(r, func(route) bool { return true })...)
+			slices.SortStableFunc(queue[1:], func(a, b route) int { return cmp.Or(g.asks(a.changes)-g.asks(b.changes), a.len()-b.len()) })
 		}
 	}
 	return g
+}
+
+// asks counts the changes that the app may rule out. That shows only once its setup has run, and the whole
+// story is then skipped. So a story with such a change must not be the only one to cover what needs none.
+func (g *graph) asks(changes []scenarios.Change) (n int) {
+	for _, c := range changes {
+		if g.Subject.UpToApp(c.Verb) {
+			n++
+		}
+	}
+	return n
 }
 
 func (g *graph) start() route {

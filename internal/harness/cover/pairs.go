@@ -42,7 +42,7 @@ func (g *graph) inOrder() (set []scenarios.Scenario) {
 			p, _ := arrival(r)
 			before, last := r.changes[r.len()-2], r.changes[r.len()-1]
 			covered[p], steps = true, slices.Concat(steps, happen(last), deliver(last, before))
-			longer := g.after(r, isNew)
+			longer := g.after(r, func(next route) bool { return isNew(next) && g.asks(next.changes) == g.asks(r.changes) })
 			if len(longer) == 0 || n == mostInOrder {
 				break
 			}
