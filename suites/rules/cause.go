@@ -67,19 +67,11 @@ func (e *evidence) causeInControl(d discrepancy.Discrepancy) (cause, bool) {
 	// A control that loses only now and then tells nothing by its variations.
 	found = found && lacks("", true)
 	for i := 0; found && i < len(variations); i++ {
-		// A return page that looks the order up mends any state, but a customer comes to it only from the checkout.
-		natural := variations[i].Variation != history.WithReturn || !lost.control.changed(isAfterCheckout)
-		if natural && lacks(variations[i].Variation, false) {
+		if lacks(variations[i].Variation, false) {
 			return variations[i].cause, true
 		}
 	}
 	return cause{}, false
-}
-
-func isAfterCheckout(c *history.Change) bool {
-	return !slices.Contains([]scenarios.Verb{
-		scenarios.Initiate, scenarios.Challenge, scenarios.Decline, scenarios.Authorize, scenarios.Pay, scenarios.Subscribe, scenarios.StartTrial, scenarios.Activate,
-	}, scenarios.Verb(c.Verb)) && !c.ByReceiver
 }
 
 func (e *evidence) causeOfHarm(d discrepancy.Discrepancy) cause {

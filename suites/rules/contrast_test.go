@@ -105,11 +105,6 @@ func TestAVariationOfTheControlNamesTheFindingAndTakesItsLikes(t *testing.T) {
 
 	noTicket := func(s *story) { pay(s).see("PAID", 0).settle() }
 	wantTitles(t, findingsOf(withControl(history.WithReturn, noTicket, paid)), "pay brings no ticket unless the customer's browser comes back")
-
-	// No customer returns from a refund, although a return page that looks the order up would mend it.
-	unrefunded := func(s *story) { pay(s).see("PAID", 1).change("refund").settle() }
-	mended := func(s *story) { pay(s).see("PAID", 1).change("refund").send("refund").see("REFUNDED", 1).settle() }
-	wantTitles(t, findingsOf(withControl(history.WithReturn, unrefunded, mended)), "refund leaves the state at PAID")
 }
 
 func TestAnEventThatOnlyAccompaniesAnotherIsNotBlamed(t *testing.T) {

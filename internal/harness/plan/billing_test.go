@@ -1,12 +1,14 @@
 package plan_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/hookvet/hookvet/internal/harness/plan"
 	"github.com/hookvet/hookvet/internal/harness/target/config"
+	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
 )
 
@@ -81,4 +83,28 @@ func TestTheBrowserReturnsOnlyInAStoryThatGoesOnAfterTheSale(t *testing.T) {
 	pay, refund := scenarios.Change{Verb: scenarios.Pay}, scenarios.Change{Verb: scenarios.Refund}
 	g.Expect(plan.WithReturn(scenarios.Scenario{Steps: []scenarios.Step{pay}}).Story()).To(Equal([]string{"pay"}))
 	g.Expect(plan.WithReturn(scenarios.Scenario{Steps: []scenarios.Step{pay, refund}}).Story()).To(Equal([]string{"pay", "do: browser_return", "refund"}))
+}
+
+func TestAControlIsVariedWithOneReturnAsTheCheckoutIsLeft(t *testing.T) {
+	g := NewWithT(t)
+	cfg, err := config.Parse("shop.yaml", t.TempDir(), []byte(`
+provider: stripe
+flow: subscription
+url: http://127.0.0.1:1/hook
+state: {http: "GET http://127.0.0.1:1/{{order}}", values: {active: ON, expired: GONE, canceled: OFF}}
+actions: {browser_return: {http: "GET http://127.0.0.1:1/return"}}`))
+	g.Expect(err).NotTo(HaveOccurred())
+	p, err := plan.New(cfg, plan.Selection{})
+	g.Expect(err).NotTo(HaveOccurred())
+	varied := map[string]string{}
+	for _, control := range p.Controls {
+		for _, repeat := range p.Repeats(p.Compile(control, history.Control), plan.Await{Last: true}) {
+			if repeat.Variation == history.WithReturn {
+				varied[control.Name] = strings.Join(repeat.Scenario.Story(), "; ")
+			}
+		}
+	}
+	g.Expect(varied).NotTo(HaveKey("control-expired"))
+	g.Expect(varied).To(HaveKeyWithValue("control-canceled",
+		"subscribe; deliver: subscribe; settle; activate; deliver: activate; do: browser_return; settle; cancel; deliver: cancel"))
 }

@@ -54,7 +54,7 @@ func (p *Plan) Repeats(of *Program, at Await) (repeats []*Program) {
 		}
 	}
 	if of.Role == history.Control {
-		for _, variation := range p.variations() {
+		for _, variation := range p.variations(story) {
 			add(variation, 1, vary(story.Steps, variation))
 		}
 	}
@@ -69,27 +69,37 @@ func (p *Plan) sweepControl(of *Program) *Program {
 	return p.Compile(s, history.Trial)
 }
 
-func (p *Plan) variations() []history.Variation {
+func (p *Plan) variations(control scenarios.Scenario) []history.Variation {
 	variations := []history.Variation{history.Plain, history.Reversed}
-	if _, returns := p.Config.Actions.Get(scenarios.BrowserReturnAction); returns {
+	if _, returns := p.Config.Actions.Get(scenarios.BrowserReturnAction); returns && scenarios.Has(control.Steps, scenarios.Change.LeavesCheckout) {
 		variations = append(variations, history.WithReturn)
 	}
 	return variations
 }
 
 // vary rewrites a control. Plain text is a matter of its subject, and not of its steps.
-func vary(steps []scenarios.Step, variation history.Variation) (varied []scenarios.Step) {
-	for _, step := range steps {
-		d, delivers := step.(scenarios.Deliver)
-		if delivers && variation == history.Reversed {
+func vary(steps []scenarios.Step, variation history.Variation) []scenarios.Step {
+	varied := slices.Clone(steps)
+	if variation == history.WithReturn {
+		// A return page that looks the order up would mend any state, but a customer comes to it only from the checkout.
+		// In a control, each change is followed by its delivery.
+		return slices.Insert(varied, checkoutLeftAt(steps)+2, scenarios.Step(scenarios.Do{Action: scenarios.BrowserReturnAction}))
+	}
+	for i, step := range varied {
+		if d, delivers := step.(scenarios.Deliver); delivers && variation == history.Reversed {
 			d.Order = scenarios.Reverse
-			step = d
-		}
-		if varied = append(varied, step); delivers && variation == history.WithReturn {
-			varied = append(varied, scenarios.Do{Action: scenarios.BrowserReturnAction})
+			varied[i] = d
 		}
 	}
 	return varied
+}
+
+// checkoutLeftAt returns the index of the first change that sends the customer back to the shop, or -1.
+func checkoutLeftAt(steps []scenarios.Step) int {
+	return slices.IndexFunc(steps, func(step scenarios.Step) bool {
+		change, ok := step.(scenarios.Change)
+		return ok && change.LeavesCheckout()
+	})
 }
 
 // WithReturn has the customer's browser come back as soon as the checkout is left, for a receiver
@@ -97,10 +107,7 @@ func vary(steps []scenarios.Step, variation history.Variation) (varied []scenari
 // browser comes back, stays as it is.
 func WithReturn(s scenarios.Scenario) scenarios.Scenario {
 	returns := scenarios.Do{Action: scenarios.BrowserReturnAction}
-	i := slices.IndexFunc(s.Steps, func(step scenarios.Step) bool {
-		change, ok := step.(scenarios.Change)
-		return ok && change.LeavesCheckout()
-	})
+	i := checkoutLeftAt(s.Steps)
 	if i >= 0 && scenarios.Has[scenarios.Change](s.Steps[i+1:]) && !scenarios.Has(s.Steps, func(d scenarios.Do) bool { return d == returns }) {
 		s.Steps = slices.Insert(slices.Clone(s.Steps), i+1, scenarios.Step(returns))
 	}

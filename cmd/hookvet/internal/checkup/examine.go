@@ -40,7 +40,11 @@ func examine(p *plan.Plan, judged reports.Judged) *Chart {
 	e := &exam{Chart: &Chart{Verdict: reports.Pass}, plan: p, history: h, survey: rules.NewSurvey(h)}
 	for _, r := range h.Records {
 		e.opened, e.attempts, e.readings = collect(e.opened, r.Open), collect(e.attempts, r.Attempt), collect(e.readings, r.Reading)
-		e.calls, e.actions, e.log = collect(e.calls, r.Call), collect(e.actions, r.Action), collect(e.log, r.Log)
+		e.calls, e.log = collect(e.calls, r.Call), collect(e.log, r.Log)
+		// A repeat only looks for a cause, and may well have a visitor turned away.
+		if play := h.Play(r.Play); play == nil || play.Role != history.Repeat {
+			e.actions = collect(e.actions, r.Action)
+		}
 	}
 	if h.End.Problem != "" {
 		e.broken("stopped", "%s", h.End.Problem)
