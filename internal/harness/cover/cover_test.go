@@ -96,3 +96,24 @@ func TestAnAppThatRulesChangesOutLosesNoOtherStory(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndpointThatHearsOfNoSignupIsToldOfWhatFollows(t *testing.T) {
+	setting := everything(scenarios.Subscription)
+	setting.Heard = func(changes []scenarios.Change) bool {
+		return len(changes) > 2 || len(changes) == 2 && changes[0].Verb == scenarios.StartTrial
+	}
+	var names []string
+	for _, s := range cover.Set(setting) {
+		names = append(names, s.Name)
+	}
+	for name, want := range map[string]bool{
+		"cover-late-subscribe-activate-renew-cancel":       true,
+		"cover-late-subscribe-activate-miss_payment-lapse": true,
+		// Nothing is sent for this activation, so it cannot be overtaken.
+		"cover-late-subscribe-activate-cancel": false,
+	} {
+		if slices.Contains(names, name) != want {
+			t.Errorf("%s is in the set: %t, want %t", name, !want, want)
+		}
+	}
+}

@@ -15,6 +15,8 @@ const longestRoute = 6
 type route struct {
 	changes []scenarios.Change
 	truth   scenarios.Truth
+	// told says that the endpoint hears of the last change, and toldBefore of the one before it.
+	told, toldBefore bool
 }
 
 // A step is what tells one change from another: its verb, and the state that it leads to.
@@ -52,7 +54,7 @@ func (r route) position() position {
 // A graph is all that can happen to a subject in one setting.
 type graph struct {
 	Setting
-	// routes holds a route to each position and each change that can follow it. Those that ask the least
+	// routes holds a route to each position and each told change that can follow it. Those that ask the least
 	// of the app come first, and of these the shortest.
 	routes []route
 }
@@ -62,7 +64,7 @@ func newGraph(setting Setting) *graph {
 	seen := map[position]bool{}
 	for queue := []route{g.start()}; len(queue) > 0; queue = queue[1:] {
 		r := queue[0]
-		if r.len() > 0 {
+		if r.told {
 			g.routes = append(g.routes, r)
 		}
 		if !seen[r.position()] {
@@ -99,15 +101,24 @@ func (g *graph) after(r route, wanted func(route) bool) (longer []route) {
 		if err != nil {
 			continue
 		}
-		next := route{append(slices.Clip(r.changes), change), truth}
+		next := route{changes: append(slices.Clip(r.changes), change), truth: truth, toldBefore: r.told}
 		unnamed := slices.Contains(g.Subject.OptionalStates(), next.state()) && !slices.Contains(g.Named, next.state())
-		// Nothing can follow until the subject exists, so its creation is needed even if it goes untold.
-		creates := r.state() == scenarios.Unborn && !g.Subject.Firm(next.state())
-		if !unnamed && wanted(next) && (creates || g.Heard(next.changes)) {
+		if unnamed || !wanted(next) {
+			continue
+		}
+		if next.told = g.Heard(next.changes); next.told || g.opens(next) {
 			longer = append(longer, next)
 		}
 	}
 	return longer
+}
+
+// opens reports whether a route's last change creates the subject or ends its checkout. Little can follow until
+// then, so such a change is needed even if it goes untold.
+func (g *graph) opens(r route) bool {
+	before, last := r.changes[:r.len()-1], r.changes[r.len()-1]
+	return len(before) == 0 && g.Subject.Start() == scenarios.Unborn ||
+		last.LeavesCheckout() && !slices.ContainsFunc(before, scenarios.Change.LeavesCheckout)
 }
 
 // labelled gives a change a label that no earlier one has.

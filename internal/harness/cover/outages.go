@@ -11,7 +11,7 @@ import (
 func (g *graph) inOutage() (set []scenarios.Scenario) {
 	for _, r := range shortest(g.routes, func(r route) (scenarios.State, bool) {
 		_, alters := r.back(0)
-		return r.state(), alters && g.Heard(r.changes)
+		return r.state(), alters
 	}) {
 		before, last := r.changes[:r.len()-1], r.changes[r.len()-1]
 		outage := []scenarios.Step{scenarios.Outage{Of: scenarios.Database, Steps: deliver(last)}}

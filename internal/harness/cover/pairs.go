@@ -43,6 +43,7 @@ func (g *graph) inOrder() (set []scenarios.Scenario) {
 			before, last := r.changes[r.len()-2], r.changes[r.len()-1]
 			covered[p], steps = true, slices.Concat(steps, happen(last), deliver(last, before))
 			longer := g.after(r, func(next route) bool { return isNew(next) && g.asks(next.changes) == g.asks(r.changes) })
+			longer = slices.DeleteFunc(longer, func(next route) bool { return !next.told })
 			if len(longer) == 0 || n == mostInOrder {
 				break
 			}
@@ -59,15 +60,18 @@ type edge struct {
 	older    scenarios.Verb
 }
 
-// overtaking is the edge along which a route's last change can overtake the one before it. The last must
-// alter the state, or the older news tells of the same state as the newer.
+// overtaking is the edge along which a route's last change can overtake the one before it. Both must be told, and
+// the last must alter the state, or the older news tells of the same state as the newer.
 func (g *graph) overtaking(r route) (edge, bool) {
 	first, both := r.back(1)
 	second, alters := r.back(0)
-	if !both {
-		return edge{older: first.verb, to: second.to}, alters && g.Subject.Firm(first.to)
+	switch {
+	case !alters || !r.toldBefore:
+		return edge{}, false
+	case !both:
+		return edge{older: first.verb, to: second.to}, g.Subject.Firm(first.to)
 	}
-	return edge{from: first.to, to: second.to}, alters
+	return edge{from: first.to, to: second.to}, true
 }
 
 // outOfOrder has the news of each move between two states handled before the news that led up to it. Whether
