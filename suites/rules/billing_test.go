@@ -53,3 +53,23 @@ func TestAnIgnoredParameterDecidesNothing(t *testing.T) {
 		{"no failure", taxed().change("pay").send("pay").see("PAID", 2).settle(), reports.Inconclusive, "twice"},
 	})
 }
+
+func TestTheEndOfAnotherSubscriptionIsNotPutDownToTheOrderOfEvents(t *testing.T) {
+	signUp := func(s *story) *story {
+		return s.change("subscribe").change("activate").send("subscribe").send("activate").see("ON", 0)
+	}
+	s := bareShop(func(c *history.Contract) {
+		c.Effects, c.States = nil, map[string][]*string{"active": values("ON"), "canceled": values("OFF")}
+	})
+	s.run.Subject = string(scenarios.Subscription)
+	s.control(func(s *story) { signUp(s).settle().change("cancel").send("cancel").see("OFF", 0).settle() })
+	lastEventWins := func(s *story) {
+		signUp(s).change("renew").change("cancel").send("cancel").see("OFF", 0).send("renew", overtaken).see("ON", 0).settle()
+	}
+	anyEnds := func(s *story) {
+		signUp(s).change("subscribe", on("other")).change("activate", on("other")).send("subscribe").send("activate").see("ON", 0)
+		s.change("cancel", on("other")).send("cancel").see("OFF", 0).settle()
+	}
+	wantTitles(t, findingsOf(s, lastEventWins, anyEnds),
+		"a late renew moves OFF back to ON", "cancel moves ON to OFF when the customer has another attempt or subscription")
+}

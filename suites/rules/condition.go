@@ -76,7 +76,7 @@ func (s *sighting) implied(held []condition) []condition {
 		return []condition{toldAgain, overlapping}
 	case d.Kind == discrepancy.Duplicate:
 		return []condition{toldAgain}
-	case d.Probe.Kind == discrepancy.Count:
+	case d.Probe.Kind == discrepancy.Count, s.hadRival():
 		return nil
 	case has(echoed):
 		return []condition{toldAgain, reordered}
@@ -86,6 +86,13 @@ func (s *sighting) implied(held []condition) []condition {
 		return []condition{reordered}
 	}
 	return nil
+}
+
+// hadRival reports whether another of the customer's objects got through, as a second subscription does.
+// What becomes of that object is then a legal move for this one too, so a guard on the order of events lets it through.
+func (e *evidence) hadRival() bool {
+	truth := e.Now().Outlook.Truth
+	return slices.ContainsFunc(truth.Log, func(tr scenarios.Transition) bool { return tr.On != "" && truth.Subject.Firm(tr.After.State) })
 }
 
 // isEcho leaves out a capture that the app makes in every story.
