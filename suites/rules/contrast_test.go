@@ -10,6 +10,7 @@ import (
 	"github.com/hookvet/hookvet/reports"
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
+	"github.com/hookvet/hookvet/suites/rules"
 )
 
 func wantTitles(t *testing.T, findings []reports.Finding, want ...string) {
@@ -105,6 +106,18 @@ func TestAVariationOfTheControlNamesTheFindingAndTakesItsLikes(t *testing.T) {
 
 	noTicket := func(s *story) { pay(s).see("PAID", 0).settle() }
 	wantTitles(t, findingsOf(withControl(history.WithReturn, noTicket, paid)), "pay brings no ticket unless the customer's browser comes back")
+
+	// The lack of the return explains nothing in a story that had it in time, so there the crash is to blame.
+	returns := func(s *story) *story {
+		return s.add(&history.Record{Action: &history.Action{Name: scenarios.BrowserReturnAction}})
+	}
+	crashed := func(s *story) *story { return pay(s).see("PAID", 0).fault(history.Crash, met).settle() }
+	for inTime, play := range map[bool]func(*story){true: func(s *story) { crashed(returns(s)) }, false: func(s *story) { returns(crashed(s)) }} {
+		findings := findingsOf(withControl(history.WithReturn, noTicket, paid), play)
+		if slices.ContainsFunc(findings, func(f reports.Finding) bool { return slices.Contains(f.Rules, rules.DurableAck) }) != inTime {
+			t.Errorf("with the return in time (%t): got %+v", inTime, findings)
+		}
+	}
 }
 
 func TestAnEventThatOnlyAccompaniesAnotherIsNotBlamed(t *testing.T) {

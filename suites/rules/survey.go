@@ -148,10 +148,20 @@ func (s *Survey) readControl(e *evidence) {
 // lostInControl returns the loss, in a control with the same kind of text, that has a discrepancy's symptom.
 func (e *evidence) lostInControl(d discrepancy.Discrepancy) (controlLoss, bool) {
 	i := slices.IndexFunc(e.lost, func(l controlLoss) bool { return l.Symptom == d.Symptom && l.control.Open.Plain == e.Open.Plain })
-	if i < 0 {
+	if i < 0 || e.hadWhatMends(e.lost[i]) {
 		return controlLoss{}, false
 	}
 	return e.lost[i], true
+}
+
+// hadWhatMends reports whether the browser came back before the subject was found lacking, and a control lost only for want of that.
+func (e *evidence) hadWhatMends(l controlLoss) bool {
+	at := e.Records[len(e.Records)-1]
+	if i := slices.IndexFunc(e.Checkpoints, func(c discrepancy.Moment) bool { return len(c.Owed()) > 0 }); i >= 0 {
+		at = e.Checkpoints[i].Record
+	}
+	return e.ranBefore(at, scenarios.BrowserReturnAction) &&
+		slices.ContainsFunc(l.control.repeats(history.WithReturn), func(play *history.Play) bool { return !e.someLack(play, l.Probe) })
 }
 
 // readTrials learns which refused types are needed. Where a story failed without several,
