@@ -14,6 +14,8 @@ import (
 // probes lists the probes that drew the result. One that rests on none has the empty name.
 func (r Result) probes() []string { return strings.Split(r.Probes, ",") }
 
+func (r Result) isTransient() bool { return r.Symptom != nil && r.Symptom.Transient }
+
 // counts reports whether a verdict keeps a run from passing.
 func counts(verdict Verdict, strict bool) bool {
 	return verdict == Fail || verdict == Inconclusive || strict && verdict == Warn
@@ -30,13 +32,16 @@ func (r *Report) Baseline(strict bool) *history.Baseline {
 		}) {
 			file = c.file()
 		}
-		for _, e := range c.entries {
+		// A scenario that failed by luck is listed only for want of another, since its next pass would look like a fix.
+		for _, e := range slices.SortedStableFunc(slices.Values(c.entries), func(a, b Entry) int { return preferring(!a.isTransient(), !b.isTransient()) }) {
 			if !counts(e.Verdict, strict || c.run.Strict) {
 				continue
 			}
 			for _, probe := range e.probes() {
 				key := [6]string{c.run.Provider, c.run.Flow, file, e.Rule, probe, string(e.Verdict)}
-				if _, listed := index[key]; !listed {
+				if _, listed := index[key]; listed && e.isTransient() {
+					continue
+				} else if !listed {
 					index[key] = len(baseline.Accepted)
 					baseline.Accepted = append(baseline.Accepted, history.Accepted{
 						Provider: c.run.Provider, Flow: c.run.Flow, Config: file, Rule: e.Rule, Probe: probe, Verdict: string(e.Verdict),
@@ -81,7 +86,7 @@ func acceptance(run *history.Run, r Result, probe string) *history.Accepted {
 	}
 	for i, a := range run.Baseline.Accepted {
 		if concerns(a, run) && a.Rule == r.Rule && a.Probe == probe && WorseFirst(Verdict(a.Verdict), r.Verdict) <= 0 &&
-			(lists(a, r.Scenario) || r.After != "" || r.Chance) {
+			(lists(a, r.Scenario) || r.After != "" || r.Chance || r.isTransient()) {
 			return &run.Baseline.Accepted[i]
 		}
 	}

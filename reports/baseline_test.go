@@ -9,7 +9,8 @@ import (
 	"github.com/hookvet/hookvet/reports/internal/fixture"
 )
 
-// drawing plays a scenario for each line of "scenario verdict rule probes". A name that starts with race is one.
+// drawing plays a scenario for each line of "scenario verdict rule probes". A name that starts with race is one,
+// and one that starts with glimpse fails by a passing value.
 func drawing(lines ...string) *fixture.Run {
 	r := fixture.New()
 	r.Contract.Effects = append(r.Contract.Effects, history.Effect{Name: "mail"})
@@ -18,6 +19,9 @@ func drawing(lines ...string) *fixture.Run {
 		words := append(strings.Fields(line), "")
 		result := fixture.Is(reports.Verdict(words[1]), words[2])
 		result.Probes, result.Chance = words[3], strings.HasPrefix(words[0], "race")
+		if strings.HasPrefix(words[0], "glimpse") {
+			result.Symptom = &reports.Symptom{Title: "it goes back", Transient: true}
+		}
 		r.With(words[0], result)
 	}
 	return r
@@ -34,6 +38,9 @@ func TestABaselineAcceptsOnlyWhatItLists(t *testing.T) {
 	}{
 		{"the same", []string{twice}, []string{twice}, false, reports.Pass, "0 new, 1 unchanged"},
 		{"a race lost elsewhere", []string{raced}, []string{"race-1 pass no-duplicate-effect", "race-2 fail no-duplicate-effect effects.ticket"}, false, reports.Pass, "0 new, 1 unchanged"},
+		{"a passing value caught elsewhere", []string{twice}, []string{twice, "glimpse fail no-duplicate-effect effects.ticket"}, false, reports.Pass, "0 new, 1 unchanged"},
+		{"a passing value missed is no fix", []string{"glimpse fail no-duplicate-effect effects.ticket", twice}, []string{twice, "glimpse pass no-duplicate-effect"}, false, reports.Pass, "0 new, 1 unchanged"},
+		{"a passing value under another rule", []string{twice}, []string{twice, "glimpse fail no-state-regression state"}, false, reports.Fail, "1 new, 1 unchanged"},
 		{"a scenario without chance", []string{raced}, []string{raced, twice}, false, reports.Fail, "1 new, 1 unchanged"},
 		{"another probe", []string{raced}, []string{"race-1 fail no-duplicate-effect effects.mail"}, false, reports.Fail, "1 new, 1 fixed"},
 		{"a second probe", []string{twice}, []string{twice + ",effects.mail"}, false, reports.Fail, "1 new, 1 unchanged"},

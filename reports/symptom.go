@@ -20,7 +20,7 @@ type Symptom struct {
 	Follows string
 	// Consequence marks a symptom that is a finding only under the failure that it follows or is like.
 	Consequence bool
-	// Transient marks harm that later news covered up, which a reading catches only by luck.
+	// Transient marks harm that shows only by a passing value, which a reading catches by luck.
 	Transient bool
 	// Marks holds the records that show it, by Seq: the request that caused it, and the reading.
 	Marks []int
@@ -92,7 +92,7 @@ const sure = 5
 // repeatability says how far a result can be trusted to show again, from 0 to sure.
 func (e Entry) repeatability() int {
 	switch {
-	case e.symptom().Transient:
+	case e.isTransient():
 		return 0
 	case e.Chance:
 		return min(e.Affected, sure)

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"slices"
+
+	"github.com/hookvet/hookvet/internal/harness/discrepancy"
 	"github.com/hookvet/hookvet/reports/history"
 	"github.com/hookvet/hookvet/scenarios"
 )
@@ -19,4 +22,21 @@ func byChance(run *history.Run, scenario *history.Scenario) bool {
 		}
 	}
 	return false
+}
+
+// isTransient reports whether it takes a value that was gone by the story's next pause to see that a probe went back.
+// The receiver is read at every pause, and between them only by luck.
+func (s *sighting) isTransient() bool {
+	same := func(d discrepancy.Discrepancy) bool { return d.Kind == s.d.Kind && d.Probe == s.d.Probe }
+	if s.d.Kind&(discrepancy.Regressed|discrepancy.Undone) == 0 || !slices.ContainsFunc(s.Harms(), same) {
+		return false
+	}
+	sure := discrepancy.NewTrace(s.contract, scenarios.Subject(s.history.Run.Subject))
+	for _, r := range s.Records {
+		paused := func(c discrepancy.Moment) bool { return c.Shown == r }
+		if r.Reading == nil || r == s.Readings[0].Record || r == s.Last().Record || slices.ContainsFunc(s.Checkpoints, paused) {
+			sure.Add(r)
+		}
+	}
+	return !slices.ContainsFunc(sure.Harms(), same)
 }

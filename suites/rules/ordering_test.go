@@ -86,3 +86,20 @@ func TestEventTime(t *testing.T) {
 		{"neither", late(0, func(*story) time.Time { return epoch.AddDate(-1, 0, 0) }), reports.Inconclusive, "neither"},
 	})
 }
+
+func TestGoingBackIsTransientIfItTakesAReadingBetweenPauses(t *testing.T) {
+	both := func() *story { return shop().scenario().change("authorize").change("cancel").send("cancel") }
+	for name, c := range map[string]struct {
+		story     *story
+		transient bool
+	}{
+		"both values stand at a pause":    {both().see("CANCELED", 0).quiet().send("authorize", overtaken).see("HELD", 0).settle(), false},
+		"the value that it leaves passes": {both().see("CANCELED", 0).send("authorize", overtaken).see("HELD", 0).settle(), true},
+		"the value that it takes passes":  {both().see("CANCELED", 0).quiet().send("authorize", overtaken).see("HELD", 0).see("CANCELED", 0).settle(), true},
+	} {
+		result := resultOf(c.story.finish().results(rules.NoStateRegression), rules.NoStateRegression)
+		if result.Verdict != reports.Fail || result.Symptom.Transient != c.transient {
+			t.Errorf("%s: got %s with %+v", name, result.Verdict, result.Symptom)
+		}
+	}
+}

@@ -67,15 +67,6 @@ func (o outcome) symptom(all [][]outcome) *reports.Symptom {
 	return symptom
 }
 
-// isTransient reports whether later news covered the harm up before the story paused, so that a reading caught it by luck.
-func (s *sighting) isTransient() bool {
-	if s.d.Kind&(discrepancy.Regressed|discrepancy.Undone) == 0 {
-		return false
-	}
-	next := slices.IndexFunc(s.Checkpoints, func(c discrepancy.Moment) bool { return c.Seq > s.d.Record.Seq })
-	return next >= 0 && s.value(s.Checkpoints[next].Shown.Reading) != s.value(s.d.Record.Reading)
-}
-
 // siblings lists the failures of the outcome's subject, itself among them if it is one.
 func (o outcome) siblings(all [][]outcome) []outcome {
 	return slices.DeleteFunc(slices.Concat(all...), func(other outcome) bool {
