@@ -30,6 +30,9 @@ var (
 const (
 	// longestCalm is the most time from one recovery to the next kill.
 	longestCalm = 1500 * time.Millisecond
+	// queuesSaved is the time before the first kill. RabbitMQ saves a new quorum queue's name up to a second after it
+	// has confirmed the queue. Killed before that, it starts an empty one in its place, which never elects a leader.
+	queuesSaved = 3 * time.Second
 	// patience bounds each wait for the receiver to catch up.
 	patience = 3 * time.Minute
 	// replicas is the name under which the target kills the whole receiver.
@@ -57,6 +60,7 @@ func TestSoak(t *testing.T) {
 	began := time.Now()
 	customers := shop.letCustomersIn(ctx)
 	defer customers.abandon()
+	g.Expect(sleep(ctx, queuesSaved)).To(Succeed())
 	g.Expect(strike(ctx, t, shop.target)).To(Succeed())
 	g.Expect(customers.finish()).To(Succeed())
 
