@@ -217,3 +217,16 @@ func TestWithoutSetupItDraftsTheRow(t *testing.T) {
 		About: "order", Text: `- sql: INSERT INTO "order" (id, code, total) VALUES ({{number}}, ?, {{amount}})`,
 	}))
 }
+
+func TestAStoryThatEndsByChanceDoesNotCostTheState(t *testing.T) {
+	t.Parallel()
+	g, s := NewWithT(t), newShop(t, "sqlite")
+	s.connected = func() {
+		s.exec(`CREATE TRIGGER only_once BEFORE UPDATE ON "order" WHEN NEW."payStatus" = 'void'
+			AND EXISTS (SELECT 1 FROM "order" WHERE "payStatus" = 'void') BEGIN SELECT RAISE(IGNORE); END`)
+	}
+	found := s.discover(onSQLite + withSetup)
+	g.Expect(found.State).NotTo(BeNil())
+	g.Expect(found.State.Lines).To(And(ContainElement("  paid: settled"), Not(ContainElement(ContainSubstring("canceled")))))
+	g.Expect(notes(found.Warnings)["order.payStatus"]).To(ContainSubstring("same story and ended as canceled"))
+}

@@ -38,14 +38,10 @@ func (in *inference) scoreState(l *linked, c *column) int {
 	if in.Traits.Subject == scenarios.Subscription && !c.namesState() && len(values) == 2 {
 		return 0
 	}
-	byStory := map[*story]action.Value{}
-	for _, s := range in.learning {
-		if earlier, seen := byStory[s.story]; seen && earlier != read(s) {
-			return 0
-		}
-		byStory[s.story] = read(s)
-	}
-	if untouched, usual := in.learning[0], in.usual(); read(untouched) == read(usual) {
+	// A column that is named for the state stays the state where a bug makes some stories end by chance.
+	unsteady := func(s *sample) bool { return in.isUnsteady(s, read) }
+	untouched, usual := in.learning[0], in.usual()
+	if read(untouched) == read(usual) || unsteady(untouched) || unsteady(usual) || !c.namesState() && slices.ContainsFunc(in.learning, unsteady) {
 		return 0
 	}
 	// The subject's own row, which setup made, wins over a row for each attempt that shows as much.
@@ -59,18 +55,24 @@ func (in *inference) scoreState(l *linked, c *column) int {
 	return score
 }
 
+// isUnsteady reports whether the subjects of a sample's story show different values.
+func (in *inference) isUnsteady(s *sample, read func(*sample) action.Value) bool {
+	return slices.ContainsFunc(in.samples, func(twin *sample) bool { return twin.story == s.story && read(twin) != read(s) })
+}
+
 // mapStates gives each state the values that it showed. It leaves out a state
 // that changed nothing, since the receiver then shows the one before it.
 func (in *inference) mapStates(read func(*sample) action.Value) (values stateValues, unseen []string) {
 	values = stateValues{}
 	start, usual := in.Traits.Subject.Start(), in.usual().state()
-	for _, s := range in.learning {
-		at := slices.IndexFunc(in.learning, func(before *sample) bool {
+	steady := slices.DeleteFunc(slices.Clone(in.learning), func(s *sample) bool { return in.isUnsteady(s, read) })
+	for _, s := range steady {
+		at := slices.IndexFunc(steady, func(before *sample) bool {
 			return len(s.changes) > 0 && slices.Equal(before.changes, s.changes[:len(s.changes)-1])
 		})
 		// A change that leads through the usual state, as a missed payment after a trial does, may leave the receiver there.
 		stuck := s.state() != usual && read(s) == read(in.usual()) && slices.Contains(s.outlook().Path(), usual)
-		if at < 0 || read(in.learning[at]) != read(s) && !stuck {
+		if at < 0 || read(steady[at]) != read(s) && !stuck {
 			values[s.state()] = appendNew(values[s.state()], read(s))
 		}
 	}
@@ -92,7 +94,7 @@ func (in *inference) mapStates(read func(*sample) action.Value) (values stateVal
 			values[usual] = append(values[usual], read(s))
 		}
 	}
-	for _, s := range in.learning {
+	for _, s := range steady {
 		if values[s.state()] == nil {
 			unseen = appendNew(unseen, string(s.state()))
 		}
@@ -130,10 +132,18 @@ func (in *inference) stateProbe(l *linked, c *column) *Probe {
 	if len(unseen) > 0 {
 		in.warn(c.String(), "it did not change for %s. If it should, the receiver ignores those events: add the states to values, and a run will say so", strings.Join(unseen, ", "))
 	}
+	var unsteady []string
+	for _, s := range in.learning {
+		if in.isUnsteady(s, read) {
+			unsteady = appendNew(unsteady, string(s.state()))
+		}
+	}
+	if len(unsteady) > 0 {
+		in.warn(c.String(), "it differed between subjects that had the same story and ended as %s. That is likely a bug, so nothing was learnt from them", strings.Join(unsteady, " or "))
+	}
 	p.holds = func(samples []*sample, fresh func(*sample) action.Value) bool {
 		return !slices.ContainsFunc(samples, func(s *sample) bool {
-			want := read(in.learning[slices.IndexFunc(in.learning, func(twin *sample) bool { return twin.story == s.story })])
-			return fresh(s) != want && (want != blank || !fresh(s).Null)
+			return fresh(s) != read(s) && (read(s) != blank || !fresh(s).Null)
 		})
 	}
 	return p
