@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookvet/hookvet/internal/expand"
 	"github.com/hookvet/hookvet/internal/harness/target/config"
+	"github.com/hookvet/hookvet/internal/harness/target/internal/process"
 )
 
 // waitForTurn keeps commands from crowding the receiver off the machine. Faults
@@ -28,9 +29,7 @@ func (c *Client) waitForTurn(ctx context.Context, action *config.Action) (releas
 	}
 }
 
-// command runs a program. If it is cut short its whole process group is killed;
-// if it ends by itself, what it started in the background lives on, as app.start
-// requires.
+// command runs a program. What it starts in the background lives on, as app.start requires.
 func (c *Client) command(ctx context.Context, action *config.Action, vars expand.Vars) (result, error) {
 	args, err := action.Run.Expand(vars)
 	if err != nil {
@@ -56,8 +55,7 @@ func (c *Client) command(ctx context.Context, action *config.Action, vars expand
 	if strings.HasPrefix(action.Key, "app.prepare") {
 		cmd.Env = append(cmd.Env, c.options.AppEnv...)
 	}
-	killWithGroup(cmd)
-	err = cmd.Run()
+	err = process.Run(cmd)
 
 	switch {
 	case stdout.flooded() || stderr.flooded():

@@ -8,33 +8,34 @@ import (
 	"syscall"
 )
 
-// A family is a command and its descendants: a process group.
+// A family is a command and its descendants: a process group, which dies with hookvet.
 type family struct {
-	group int
-	guard *exec.Cmd
+	group  int
+	forget func()
 }
 
-// guardScript runs inside the group and kills it when its input closes, which
-// happens however hookvet ends. Linux's parent-death signal would reach only the
-// command itself, and leave the server that "npm start" or "go run" launched.
-const guardScript = `trap '' TERM; read -r line; kill -s KILL 0`
-
 func startFamily(cmd *exec.Cmd) (*family, error) {
+	guard, err := theGuard()
+	if err != nil {
+		return nil, fmt.Errorf("guard its process group: %w", err)
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	f := &family{group: cmd.Process.Pid, guard: exec.Command("/bin/sh", "-c", guardScript)}
-	f.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: f.group}
-	_, err := f.guard.StdinPipe() // guard keeps it open
-	if err == nil {
-		err = f.guard.Start()
-	}
+	return &family{group: cmd.Process.Pid, forget: guard.watch(cmd.Process.Pid)}, nil
+}
+
+// Run runs a command that was made with a context. If that context or hookvet ends first, the command
+// is killed with its descendants. If it ends by itself, what it started in the background lives on.
+func Run(cmd *exec.Cmd) error {
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	f, err := startFamily(cmd)
 	if err != nil {
-		f.Kill()
-		return nil, fmt.Errorf("guard its process group: %w (the command: %w)", err, cmd.Wait())
+		return err
 	}
-	return f, nil
+	defer f.forget()
+	return cmd.Wait()
 }
 
 // A signal fails only when the group is already gone.
@@ -44,5 +45,5 @@ func (f *family) Kill()      { _ = syscall.Kill(-f.group, syscall.SIGKILL) }
 // release kills whatever the command left behind.
 func (f *family) release() {
 	f.Kill()
-	_ = f.guard.Wait() // it was killed
+	f.forget()
 }

@@ -46,6 +46,9 @@ func (f *family) start(cmd *exec.Cmd) error {
 	return err
 }
 
+// Run runs a command outside any job, so that what it starts in the background lives on.
+func Run(cmd *exec.Cmd) error { return cmd.Run() }
+
 // Terminate kills, because Windows cannot ask a console program to stop.
 func (f *family) Terminate() { f.Kill() }
 func (f *family) Kill()      { _ = windows.TerminateJobObject(f.job, 1) }
