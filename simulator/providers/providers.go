@@ -120,6 +120,3 @@ func find(name string) (builtIn, bool) {
 	}
 	return builtIns[i], true
 }
-
-// OnceOnlyAtStripe reports whether a second event of a type, about the same object, can only be a duplicate.
-func OnceOnlyAtStripe(eventType string) bool { return stripe.OnceOnly(eventType) }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookvet/hookvet/internal/stripeevents"
 	"github.com/hookvet/hookvet/scenarios"
-	"github.com/hookvet/hookvet/simulator/providers"
 )
 
 var stripeDialect = dialect{provider: "stripe", read: readStripe, settings: stripeSettings}
@@ -61,7 +61,7 @@ func readStripe(request object) ([]*event, error) {
 	} else {
 		readStripeNews(e, o, get(request, "data.previous_attributes"))
 	}
-	if id := e.ids[e.about]; id != "" && providers.OnceOnlyAtStripe(name) {
+	if id := e.ids[e.about]; id != "" && stripeevents.OnceOnly(name) {
 		e.once = e.says + " " + id
 	}
 	// The config says which account, mode and version the receiver takes for its own.

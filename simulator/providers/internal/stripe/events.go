@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookvet/hookvet/internal/stripeevents"
 	"github.com/hookvet/hookvet/scenarios"
 	"github.com/hookvet/hookvet/simulator"
 	"github.com/hookvet/hookvet/simulator/providers/internal/wire"
@@ -56,7 +57,7 @@ func (p *provider) Render(story *simulator.Story, style simulator.Style) ([]simu
 	}
 	events := make([]simulator.Event, 0, len(w.told))
 	for i, n := range w.told {
-		if style.Edition == 0 || OnceOnly(n.eventType) {
+		if style.Edition == 0 || stripeevents.OnceOnly(n.eventType) {
 			events = append(events, w.event(i, style.Edition).outgoing())
 		}
 	}

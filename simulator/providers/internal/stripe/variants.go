@@ -2,7 +2,6 @@ package stripe
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hookvet/hookvet/scenarios"
@@ -19,18 +18,6 @@ func (p *provider) playable(variant scenarios.Variant) error {
 		return wire.Cannot("a thin event is never large")
 	}
 	return nil
-}
-
-// repeatable lists the events, other than updates, that may rightly come twice for one object.
-var repeatable = []string{
-	"payment_intent.processing", "payment_intent.payment_failed", "charge.refunded", "invoice.payment_failed", "invoice.upcoming",
-	"payment_intent.requires_action", "invoice.payment_action_required", "customer.subscription.trial_will_end",
-	"customer.subscription.paused", "customer.subscription.resumed",
-}
-
-// OnceOnly reports whether a receiver can know a second event of this type, about the same object, for a duplicate.
-func OnceOnly(eventType string) bool {
-	return !strings.HasSuffix(eventType, ".updated") && !slices.Contains(repeatable, eventType)
 }
 
 // Stripe's limits on metadata.
