@@ -32,29 +32,29 @@ func (r *Report) Baseline(strict bool) *history.Baseline {
 		}) {
 			file = c.file()
 		}
-		// A scenario that failed by luck is listed only for want of another, since its next pass would look like a fix.
-		for _, e := range slices.SortedStableFunc(slices.Values(c.entries), func(a, b Entry) int { return preferring(!a.isTransient(), !b.isTransient()) }) {
+		for _, e := range c.entries {
 			if !counts(e.Verdict, strict || c.run.Strict) {
 				continue
 			}
 			for _, probe := range e.probes() {
 				key := [6]string{c.run.Provider, c.run.Flow, file, e.Rule, probe, string(e.Verdict)}
-				if _, listed := index[key]; listed && e.isTransient() {
-					continue
-				} else if !listed {
+				if _, listed := index[key]; !listed {
 					index[key] = len(baseline.Accepted)
 					baseline.Accepted = append(baseline.Accepted, history.Accepted{
-						Provider: c.run.Provider, Flow: c.run.Flow, Config: file, Rule: e.Rule, Probe: probe, Verdict: string(e.Verdict),
+						Provider: c.run.Provider, Flow: c.run.Flow, Config: file, Rule: e.Rule, Probe: probe, Verdict: string(e.Verdict), Scenarios: []string{},
 					})
 				}
-				a := &baseline.Accepted[index[key]]
-				a.Scenarios = append(a.Scenarios, e.Scenario)
+				// A scenario that failed by luck is not listed, since its next pass would look like a fix.
+				if a := &baseline.Accepted[index[key]]; !e.isTransient() {
+					a.Scenarios = append(a.Scenarios, e.Scenario)
+				}
 			}
 		}
 	}
 	// A fixed order keeps the difference between two versions of the file small.
 	for i, a := range baseline.Accepted {
-		baseline.Accepted[i].Scenarios = slices.Compact(slices.Sorted(slices.Values(a.Scenarios)))
+		slices.Sort(a.Scenarios)
+		baseline.Accepted[i].Scenarios = slices.Compact(a.Scenarios)
 	}
 	slices.SortFunc(baseline.Accepted, func(a, b history.Accepted) int {
 		return slices.Compare([]string{a.Provider, a.Flow, a.Config, a.Rule, a.Probe, a.Verdict}, []string{b.Provider, b.Flow, b.Config, b.Rule, b.Probe, b.Verdict})

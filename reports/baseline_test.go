@@ -40,6 +40,8 @@ func TestABaselineAcceptsOnlyWhatItLists(t *testing.T) {
 		{"a race lost elsewhere", []string{raced}, []string{"race-1 pass no-duplicate-effect", "race-2 fail no-duplicate-effect effects.ticket"}, false, reports.Pass, "0 new, 1 unchanged"},
 		{"a passing value caught elsewhere", []string{twice}, []string{twice, "glimpse fail no-duplicate-effect effects.ticket"}, false, reports.Pass, "0 new, 1 unchanged"},
 		{"a passing value missed is no fix", []string{"glimpse fail no-duplicate-effect effects.ticket", twice}, []string{twice, "glimpse pass no-duplicate-effect"}, false, reports.Pass, "0 new, 1 unchanged"},
+		{"nor is it where nothing else failed", []string{"glimpse fail no-duplicate-effect effects.ticket"}, []string{"glimpse pass no-duplicate-effect"}, false, reports.Pass, "0 new, 1 not tested"},
+		{"a passing value, and then another", []string{"glimpse-1 fail no-duplicate-effect effects.ticket"}, []string{"glimpse-1 pass no-duplicate-effect", "glimpse-2 fail no-duplicate-effect effects.ticket"}, false, reports.Pass, "0 new, 1 unchanged"},
 		{"a passing value under another rule", []string{twice}, []string{twice, "glimpse fail no-state-regression state"}, false, reports.Fail, "1 new, 1 unchanged"},
 		{"a scenario without chance", []string{raced}, []string{raced, twice}, false, reports.Fail, "1 new, 1 unchanged"},
 		{"another probe", []string{raced}, []string{"race-1 fail no-duplicate-effect effects.mail"}, false, reports.Fail, "1 new, 1 fixed"},

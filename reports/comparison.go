@@ -154,7 +154,10 @@ func (r *Report) differenceLines() (lines []differenceLine) {
 			if d.Verdict != Fail {
 				text += " (" + string(d.Verdict) + ")"
 			}
-			if text += ", in " + plain.List(d.Scenarios, 3); len(r.configs) > 1 {
+			if len(d.Scenarios) > 0 {
+				text += ", in " + plain.List(d.Scenarios, 3)
+			}
+			if len(r.configs) > 1 {
 				text += ", of " + r.Runs[d.Run].config.name()
 			}
 			if group.Tone == Fail && d.Message != "" {

@@ -18,6 +18,6 @@ type Accepted struct {
 	// Verdict is the worst that is accepted: fail, inconclusive or warn.
 	Verdict string `json:"verdict" yaml:"verdict"`
 	Reason  string `json:"reason,omitempty" yaml:"reason,omitempty"`
-	// Scenarios holds names or globs.
+	// Scenarios holds names or globs. With none, the entry accepts only what chance decides.
 	Scenarios []string `json:"scenarios" yaml:"scenarios"`
 }

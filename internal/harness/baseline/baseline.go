@@ -73,7 +73,7 @@ func Read(file string) (*history.Baseline, error) {
 func (t typedEntry) check(ruleNames []string) (history.Accepted, error) {
 	rule, badRule := t.Rule.Pos.Choose("rule", t.Rule.Value, ruleNames)
 	verdict, badVerdict := t.Verdict.Pos.Choose("verdict", t.Verdict.Value, []string{string(reports.Fail), string(reports.Inconclusive), string(reports.Warn)})
-	a := history.Accepted{Provider: t.Provider, Flow: t.Flow, Config: t.Config, Rule: rule, Probe: t.Probe, Verdict: verdict, Reason: t.Reason}
+	a := history.Accepted{Provider: t.Provider, Flow: t.Flow, Config: t.Config, Rule: rule, Probe: t.Probe, Verdict: verdict, Reason: t.Reason, Scenarios: []string{}}
 	for _, glob := range t.Scenarios {
 		if _, err := path.Match(glob.Value, ""); err != nil {
 			return a, glob.Pos.Errorf("%q is neither a scenario's name nor a glob", glob.Value)

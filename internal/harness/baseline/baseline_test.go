@@ -21,7 +21,8 @@ func TestAFileReadsBackAndATypoIsPlaced(t *testing.T) {
 	}
 	var text strings.Builder
 	entry := history.Accepted{Provider: "stripe", Rule: "fast-ack", Probe: "url", Verdict: "fail", Scenarios: []string{"slow", "no", "*"}}
-	for _, want := range [][]history.Accepted{{}, {entry}} {
+	byLuck := history.Accepted{Provider: "stripe", Rule: "no-state-regression", Verdict: "fail", Scenarios: []string{}}
+	for _, want := range [][]history.Accepted{{}, {entry, byLuck}} {
 		text.Reset()
 		if err := baseline.Write(&text, &history.Baseline{Accepted: want}); err != nil {
 			t.Fatal(err)
