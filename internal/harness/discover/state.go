@@ -62,10 +62,18 @@ func (in *inference) isUnsteady(s *sample, read func(*sample) action.Value) bool
 
 // mapStates gives each state the values that it showed. It leaves out a state
 // that changed nothing, since the receiver then shows the one before it.
-func (in *inference) mapStates(read func(*sample) action.Value) (values stateValues, unseen []string) {
+// It learns nothing from a story whose subjects differ, and names the states in which those end.
+func (in *inference) mapStates(read func(*sample) action.Value) (values stateValues, unseen, unsteady []string) {
 	values = stateValues{}
 	start, usual := in.Traits.Subject.Start(), in.usual().state()
-	steady := slices.DeleteFunc(slices.Clone(in.learning), func(s *sample) bool { return in.isUnsteady(s, read) })
+	var steady []*sample
+	for _, s := range in.learning {
+		if in.isUnsteady(s, read) {
+			unsteady = appendNew(unsteady, string(s.state()))
+		} else {
+			steady = append(steady, s)
+		}
+	}
 	for _, s := range steady {
 		at := slices.IndexFunc(steady, func(before *sample) bool {
 			return len(s.changes) > 0 && slices.Equal(before.changes, s.changes[:len(s.changes)-1])
@@ -99,12 +107,12 @@ func (in *inference) mapStates(read func(*sample) action.Value) (values stateVal
 			unseen = appendNew(unseen, string(s.state()))
 		}
 	}
-	return values, unseen
+	return values, unseen, unsteady
 }
 
 func (in *inference) stateProbe(l *linked, c *column) *Probe {
 	read, selected := l.cell(c), c.sql()
-	values, unseen := in.mapStates(read)
+	values, unseen, unsteady := in.mapStates(read)
 	// A subscription has no state before its first event, so the value that setup leaves must read as null.
 	blank := action.Value{Null: true}
 	if start := values[scenarios.Unborn]; len(start) > 0 && !start[0].Null {
@@ -131,12 +139,6 @@ func (in *inference) stateProbe(l *linked, c *column) *Probe {
 	}
 	if len(unseen) > 0 {
 		in.warn(c.String(), "it did not change for %s. If it should, the receiver ignores those events: add the states to values, and a run will say so", strings.Join(unseen, ", "))
-	}
-	var unsteady []string
-	for _, s := range in.learning {
-		if in.isUnsteady(s, read) {
-			unsteady = appendNew(unsteady, string(s.state()))
-		}
 	}
 	if len(unsteady) > 0 {
 		in.warn(c.String(), "it differed between subjects that had the same story and ended as %s. That is likely a bug, so nothing was learnt from them", strings.Join(unsteady, " or "))

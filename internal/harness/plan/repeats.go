@@ -71,7 +71,7 @@ func (p *Plan) sweepControl(of *Program) *Program {
 
 func (p *Plan) variations(control scenarios.Scenario) []history.Variation {
 	variations := []history.Variation{history.Plain, history.Reversed}
-	if _, returns := p.Config.Actions.Get(scenarios.BrowserReturnAction); returns && scenarios.Has(control.Steps, scenarios.Change.LeavesCheckout) {
+	if _, returns := p.Config.Actions.Get(scenarios.BrowserReturnAction); returns && checkoutLeftAt(control.Steps) >= 0 {
 		variations = append(variations, history.WithReturn)
 	}
 	return variations
@@ -79,12 +79,12 @@ func (p *Plan) variations(control scenarios.Scenario) []history.Variation {
 
 // vary rewrites a control. Plain text is a matter of its subject, and not of its steps.
 func vary(steps []scenarios.Step, variation history.Variation) []scenarios.Step {
-	varied := slices.Clone(steps)
 	if variation == history.WithReturn {
 		// A return page that looks the order up would mend any state, but a customer comes to it only from the checkout.
 		// In a control, each change is followed by its delivery.
-		return slices.Insert(varied, checkoutLeftAt(steps)+2, scenarios.Step(scenarios.Do{Action: scenarios.BrowserReturnAction}))
+		return returnAfter(steps, checkoutLeftAt(steps)+1)
 	}
+	varied := slices.Clone(steps)
 	for i, step := range varied {
 		if d, delivers := step.(scenarios.Deliver); delivers && variation == history.Reversed {
 			d.Order = scenarios.Reverse
@@ -92,6 +92,13 @@ func vary(steps []scenarios.Step, variation history.Variation) []scenarios.Step 
 		}
 	}
 	return varied
+}
+
+var browserReturn = scenarios.Do{Action: scenarios.BrowserReturnAction}
+
+// returnAfter has the browser come back after the step with some index.
+func returnAfter(steps []scenarios.Step, index int) []scenarios.Step {
+	return slices.Insert(slices.Clone(steps), index+1, scenarios.Step(browserReturn))
 }
 
 // checkoutLeftAt returns the index of the first change that sends the customer back to the shop, or -1.
@@ -106,10 +113,9 @@ func checkoutLeftAt(steps []scenarios.Step) int {
 // that hears of a sale in no other way. A story that is only about the sale, or that says when the
 // browser comes back, stays as it is.
 func WithReturn(s scenarios.Scenario) scenarios.Scenario {
-	returns := scenarios.Do{Action: scenarios.BrowserReturnAction}
 	i := checkoutLeftAt(s.Steps)
-	if i >= 0 && scenarios.Has[scenarios.Change](s.Steps[i+1:]) && !scenarios.Has(s.Steps, func(d scenarios.Do) bool { return d == returns }) {
-		s.Steps = slices.Insert(slices.Clone(s.Steps), i+1, scenarios.Step(returns))
+	if i >= 0 && scenarios.Has[scenarios.Change](s.Steps[i+1:]) && !scenarios.Has(s.Steps, func(d scenarios.Do) bool { return d == browserReturn }) {
+		s.Steps = returnAfter(s.Steps, i)
 	}
 	return s
 }
