@@ -31,13 +31,9 @@ func failuresIn(t *testing.T, dir, scenario string) (broken []string, subject *h
 }
 
 func TestAScenarioImportedFromAFailingRunFailsTheSameWay(t *testing.T) {
-	for flaw, c := range map[string]struct {
-		story string
-		// byTiming lists the rules that fail only if the receiver has finished with one event when the next comes, which events do not show.
-		byTiming []string
-	}{
-		"stale-snapshot-overwrites": {"steps: [pay, refund, deliver: refund, settle, deliver: pay]", []string{"no-state-regression", "right-amounts"}},
-		"first-of-batch-only":       {story: "subject: inbound\nsteps: [message: {as: a}, message: {as: b}, deliver: {events: [a, b], batch: true}]"},
+	for flaw, story := range map[string]string{
+		"stale-snapshot-overwrites": "steps: [pay, refund, deliver: refund, settle, deliver: pay]",
+		"first-of-batch-only":       "subject: inbound\nsteps: [message: {as: a}, message: {as: b}, deliver: {events: [a, b], batch: true}]",
 	} {
 		t.Run(flaw, func(t *testing.T) {
 			t.Parallel()
@@ -54,7 +50,7 @@ func TestAScenarioImportedFromAFailingRunFailsTheSameWay(t *testing.T) {
 				hookvet(exitFailed, "", "demo", "--flaw", flaw, "--out", name, name+".yaml")
 				return failuresIn(t, filepath.Join(dir, name), name)
 			}
-			broken, subject := play("incident", c.story)
+			broken, subject := play("incident", story)
 			var bodies, private []string
 			for _, r := range subject.Records {
 				if r.Open != nil {
@@ -72,8 +68,7 @@ func TestAScenarioImportedFromAFailingRunFailsTheSameWay(t *testing.T) {
 			}
 			g.Expect(scenario).NotTo(MatchRegexp(`@|\d{3}`), "an address or a number")
 			again, _ := play("imported", scenario)
-			missed := func(rule string) bool { return slices.Contains(c.byTiming, rule) && !slices.Contains(again, rule) }
-			g.Expect(again).To(And(Not(BeEmpty()), Equal(slices.DeleteFunc(broken, missed))), scenario)
+			g.Expect(again).To(Equal(broken), scenario)
 		})
 	}
 }

@@ -56,7 +56,7 @@ func TestStories(t *testing.T) {
 		"a repeat":        {[]string{paid, paid}, "pay; deliver: {events: pay, copies: 2}"},
 		"a thin repeat":   {[]string{thin, thin}, "pay; deliver: {events: pay, copies: 2}"},
 		"a second id":     {[]string{paid, strings.Replace(paid, "evt_paid", "evt_twin", 1)}, "pay; deliver: pay; deliver: {events: pay, only: payment_intent.succeeded, new_id: true}"},
-		"a tie, reversed": {[]string{refunded("all", 0, 4200), paid}, "pay; refund: {same_time: true}; deliver: refund; deliver: pay"},
+		"a tie, reversed": {[]string{refunded("all", 0, 4200), paid}, "pay; refund: {same_time: true}; deliver: refund; settle; deliver: pay"},
 		"refunds in parts": {
 			[]string{paid, refunded("part", 3600, 1050), refunded("rest", 3601, 4200)},
 			"pay; deliver: pay; settle; wait: 1h; refund: {as: refund_1, amount: 25%}; deliver: refund_1; refund: {as: refund_2}; deliver: refund_2",
@@ -69,7 +69,7 @@ func TestStories(t *testing.T) {
 		},
 		"a status whose time runs against its cause": {
 			[]string{statusesOf(status("A", "sent", 0)), statusesOf(status("A", "read", 5)), statusesOf(status("A", "delivered", 6))},
-			"sent; deliver: sent; delivered; read; deliver: read; deliver: delivered",
+			"sent; deliver: sent; delivered; read; deliver: read; settle; deliver: delivered",
 		},
 		"a batch": {[]string{statusesOf(status("A", "delivered", 1), status("A", "sent", 0))}, "sent; delivered; deliver: {events: [delivered, sent], batch: true}"},
 	} {

@@ -26,6 +26,8 @@ type writer struct {
 	steps []scenarios.Step
 	// happened counts the changes that have been written.
 	happened int
+	// delivered is the index of the change that the last arrival told of, outside a batch.
+	delivered int
 	// ahead counts the deliveries of an event that an earlier step has made along with its siblings.
 	ahead map[*event]int
 	// batched says that a request was shared with another subject, and repeats that an event came again.
@@ -163,6 +165,11 @@ func (w *writer) deliver(arrivals []*arrival, index int) int {
 		w.ahead[first]--
 		return 1
 	}
+	// Without a pause, a receiver that queues its work might take a late event before the one that overtook it.
+	if index < w.delivered {
+		w.settle()
+	}
+	w.delivered = index
 	if n := w.race(arrivals, step, index); n > 0 {
 		return n
 	}
