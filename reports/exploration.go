@@ -95,7 +95,7 @@ func (*explored) Standing(f history.Find) string {
 	rate := fmt.Sprintf("repeated in %d of %s", f.Reproduced, plain.Count(f.Replays, "replay"))
 	switch {
 	case f.Replays == 0:
-		rate = "not replayed, since the run stopped first"
+		rate = "not replayed"
 	case f.Reproduced == 0:
 		rate = "did not reproduce in " + plain.Count(f.Replays, "replay") + ", so its history in the report is the evidence"
 	}

@@ -17,11 +17,12 @@ func Describe(s scenarios.Scenario, rule string) scenarios.Scenario {
 	s.Name, s.About, s.Tags, s.File = "", "", nil, ""
 	digest := sha256.Sum256(scenarios.Marshal(s))
 
-	n := narrator{order: map[string]int{}, delivered: map[string]bool{}}
+	var n narrator
 	n.note(s.SameCustomer, "one-customer", "race", "it befalls several orders of one customer")
 	for step := range scenarios.Walk(s.Steps) {
 		n.tell(step)
 	}
+	n.deliverTheRest()
 	// The cuts keep both texts within the limits of a scenario.
 	const verbsInName, twistsInName, longestName, longestClauses = 3, 2, 90, 800
 	name := slices.Concat([]string{rule}, n.verbs[max(0, len(n.verbs)-verbsInName):], n.twists[:min(len(n.twists), twistsInName)])
@@ -71,8 +72,10 @@ func unlabel(story steps, target scenarios.Change) steps {
 // A narrator puts into words what is unusual in a story.
 type narrator struct {
 	verbs, twists, clauses, tags []string
-	order                        map[string]int // of the changes, from 1
-	delivered                    map[string]bool
+	// labels holds those of the changes, in order.
+	labels, delivered, dropped []string
+	// newest is the place in labels of the latest change that has been delivered.
+	newest int
 }
 
 // note records a twist under a word for the name and a tag, if it applies.
@@ -96,6 +99,7 @@ func (n *narrator) tell(step scenarios.Step) {
 	case scenarios.Deliver:
 		n.deliver(s)
 	case scenarios.Drop:
+		n.dropped = append(n.dropped, s.Events...)
 		n.note(true, "dropped", "drop", "the news of "+strings.Join(s.Events, " and ")+" is dropped")
 	case scenarios.Wait:
 		n.note(true, "delayed", "delay", "time passes")
@@ -122,8 +126,7 @@ func (n *narrator) tell(step scenarios.Step) {
 
 func (n *narrator) change(c scenarios.Change) {
 	label := c.Label()
-	n.verbs = append(n.verbs, string(c.Verb))
-	n.order[label] = len(n.verbs)
+	n.verbs, n.labels = append(n.verbs, string(c.Verb)), append(n.labels, label)
 	n.note(c.On != "", "other-object", "meaning", label+" concerns another object")
 	n.note(c.SameTime, "tie", "tie", label+" has the time of the change before it")
 	n.note(c.Amount != scenarios.Amount{}, "amount", "meaning", label+" is for another amount than the order")
@@ -152,12 +155,22 @@ func (n *narrator) deliver(d scenarios.Deliver) {
 		return
 	}
 	for _, label := range d.Events {
-		overtaken := false
-		for earlier := range n.delivered {
-			overtaken = overtaken || n.order[earlier] > n.order[label]
-		}
-		n.note(n.delivered[label], "replayed", "duplicate", "the news of "+label+" comes again")
-		n.note(!n.delivered[label] && overtaken, "reordered", "reorder", "the news of "+label+" arrives after later news")
-		n.delivered[label] = true
+		n.arrive(label)
 	}
+}
+
+// deliverTheRest tells of the events that go out at the end, since no step delivers or drops them.
+func (n *narrator) deliverTheRest() {
+	for _, label := range n.labels {
+		if !slices.Contains(n.delivered, label) && !slices.Contains(n.dropped, label) {
+			n.arrive(label)
+		}
+	}
+}
+
+func (n *narrator) arrive(label string) {
+	again, place := slices.Contains(n.delivered, label), slices.Index(n.labels, label)
+	n.note(again, "replayed", "duplicate", "the news of "+label+" comes again")
+	n.note(!again && place < n.newest, "reordered", "reorder", "the news of "+label+" arrives after later news")
+	n.delivered, n.newest = append(n.delivered, label), max(n.newest, place)
 }

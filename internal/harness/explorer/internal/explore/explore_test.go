@@ -265,3 +265,15 @@ func TestFindsGetNamesOfTheirOwn(t *testing.T) {
 		t.Errorf("got %q and %q", a.Name, b.Name)
 	}
 }
+
+func TestAFindTellsOfTheEventsThatGoOutAtTheEnd(t *testing.T) {
+	for story, want := range map[string]string{
+		"[pay, refund, {deliver: refund}]":              "and the news of pay arrives after later news.",
+		"[pay, refund, {deliver: pay}]":                 "and the news arrives once and in order.",
+		"[pay, refund, {drop: pay}, {deliver: refund}]": "and the news of pay is dropped.",
+	} {
+		if about := explore.Describe(parse(t, "steps: "+story), "state-converges").About; !strings.HasSuffix(about, want) {
+			t.Errorf("%s is told as %q, which should end in %q", story, about, want)
+		}
+	}
+}
