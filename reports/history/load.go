@@ -1,6 +1,10 @@
 package history
 
-import "time"
+import (
+	"net/http"
+	"strconv"
+	"time"
+)
 
 // Load sums up sustained traffic. It counts and times every delivery; the
 // other records of such a run tell only of the subjects that were judged.
@@ -104,6 +108,17 @@ func (l *Load) Achieved() float64 { return float64(l.Sent) / max(l.Took, time.Mi
 
 // Held reports whether 99 in 100 deliveries left on schedule.
 func (l *Load) Held() bool { return 100*(l.Behind+l.Unsent) <= l.Sent }
+
+// Errors counts the deliveries that got a 5xx, a 429 or no answer.
+func (l *Load) Errors() int {
+	n := 0
+	for how, count := range l.Refusals {
+		if status, err := strconv.Atoi(how); err != nil || status >= http.StatusInternalServerError || status == http.StatusTooManyRequests {
+			n += count
+		}
+	}
+	return n
+}
 
 // Why says in words what held hookvet up.
 func (h Holdup) Why() string {

@@ -67,6 +67,11 @@ var slowUnderLoad = cause{
 	fix:  "Keep the handler to one insert, give it connections that the workers cannot use up, and add replicas. The load's plots show when the queue began.",
 }
 
+var errorsUnderLoad = cause{
+	text: "deliveries of the load are answered with an error",
+	fix:  "Find the reason in the receiver's log. If the same load at a low --rate gets no errors, the receiver is past its capacity.",
+}
+
 // checkLoad holds the answers of a load to the budget. It finds nothing in any other play.
 func checkLoad(play *history.Play) outcome {
 	var verdict outcome
@@ -95,6 +100,9 @@ func weighLoad(r *history.Record) outcome {
 			fmt.Sprintf("hookvet sent %.0f a second of the %d asked for, %d of them late, because %s; lower --rate", l.Achieved(), l.Rate, l.Behind, l.HeldUp.Why())).at(r)
 	case l.OverBudget > 0:
 		return undecided("", "hookvet stood still", fmt.Sprintf("%s, but hookvet itself stood still for up to %s", late, l.Stall.Round(time.Millisecond))).at(r)
+	case 20*l.Errors() > l.Sent:
+		// A quick error is no quick acknowledgement, but a sound receiver may count on the retry.
+		return found(reports.Warn, r, errorsUnderLoad, "%d of %d deliveries got a 5xx, a 429 or no answer", l.Errors(), l.Sent)
 	}
 	return passed("the slowest of %d answers took %s, %.1f%% of the %s budget",
 		l.Sent, l.Within(100).Round(10*time.Microsecond), 100*float64(l.Within(100))/float64(l.Budget), l.Budget)

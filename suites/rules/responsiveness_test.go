@@ -51,6 +51,8 @@ func TestALoadIsHeldToTheBudget(t *testing.T) {
 		"slow while we stood":     {func(l *history.Load) { slow(l); l.Stall = 2 * time.Second }, reports.Inconclusive, "stood still for up to 2s"},
 		"late before they left":   {func(l *history.Load) { l.OverBudget, l.Behind = 7, 500 }, reports.Inconclusive, "lacked processor time"},
 		"a rate that was not met": {func(l *history.Load) { l.Unsent, l.HeldUp = 500, history.BySetup }, reports.Inconclusive, "setup"},
+		"quick errors":            {func(l *history.Load) { l.Refusals = map[string]int{"500": 30, "429": 20, history.Unanswered: 10} }, reports.Warn, "60 of 1000"},
+		"a few errors":            {func(l *history.Load) { l.Refusals = map[string]int{"500": 30, "409": 90} }, reports.Pass, "budget"},
 		"no answer":               {func(l *history.Load) { l.Latency = nil }, reports.Inconclusive, "no delivery"},
 	} {
 		load := &history.Load{
