@@ -262,12 +262,21 @@ func (e *exam) readCalls() {
 	// A handler that asks the real provider about a simulated object fails, often in silence.
 	reached := slices.ContainsFunc(e.attempts, func(a *history.Attempt) bool { return a.Acked || a.Status >= 500 || a.TimedOut })
 	if hosts := e.plan.Traits.Hosts; len(e.calls) == 0 && len(hosts) > 0 && (reached && len(e.Broken) > 0 || has(e.Works, "reconcile")) {
-		advice := `set listen.proxy and start it with "hookvet env", or point its base URL at listen.api`
-		if e.plan.Config.App.Owned() {
-			advice = "point its base URL at {{api_url}}, since its client ignores the proxy"
-		}
-		add(&e.Warnings, "API", "the receiver made no call to the simulator.\nIf it calls %s, %s.", hosts[0], advice)
+		add(&e.Warnings, "API", "the receiver made no call to the simulator.\nIf it calls %s, %s.", hosts[0], e.wayToSimulator())
 	}
+}
+
+// wayToSimulator names the step that is left to send the receiver's API calls to hookvet.
+func (e *exam) wayToSimulator() string {
+	switch cfg := e.plan.Config; {
+	case cfg.App.Owned():
+		return "point its base URL at {{api_url}}, since its client ignores the proxy"
+	case cfg.Listen.Proxy != "":
+		return `start it with "hookvet env"; if its client ignores the proxy, point its base URL at listen.api`
+	case cfg.Listen.API != "":
+		return "point its base URL at listen.api, " + cfg.Listen.API
+	}
+	return `set listen.proxy and start it with "hookvet env", or point its base URL at listen.api`
 }
 
 // distinct keeps the first of each value, in order.
