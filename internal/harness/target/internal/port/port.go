@@ -17,13 +17,14 @@ const (
 	count  = 10000
 )
 
-var given sync.Map
+// claims keeps the socket of each claim from being collected, which would close it.
+var claims sync.Map
 
-// Free returns a port on which nothing listens, and never the same one twice.
+// Free returns a port on which nothing listens, and which no hookvet that still runs on this machine has been given.
 func Free() (int, error) {
 	for range 100 {
 		port := lowest + rand.IntN(count)
-		if _, taken := given.LoadOrStore(port, true); taken {
+		if !claim(port) {
 			continue
 		}
 		if listener, err := net.Listen("tcp", Loopback(port)); err == nil {
@@ -31,6 +32,17 @@ func Free() (int, error) {
 		}
 	}
 	return 0, errors.New("found no free loopback port")
+}
+
+// claim keeps a port from other runs, also while its server has yet to start or has been killed. The claim is a
+// UDP socket, which the system frees however this process ends. Its number lies below the range, since a server
+// may want its own number for UDP too.
+func claim(port int) bool {
+	socket, err := net.ListenPacket("udp", Loopback(port-count))
+	if err == nil {
+		claims.Store(port, socket)
+	}
+	return err == nil
 }
 
 // Loopback returns the port's address on the loopback interface.
