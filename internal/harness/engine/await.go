@@ -101,6 +101,8 @@ func (p *Play) awaitOwed(ctx context.Context, op plan.Await) (limit string) {
 	if p.until(ctx, forEffects, p.afterWatch, caughtUp) {
 		return ""
 	}
+	// A delivery that hookvet hung up on can be acknowledged only once its retry has had its turn.
+	p.until(ctx, forAnswers, wait.Never, func() bool { return caughtUp() || p.isStalled() || !p.anySubject((*Subject).isOwedRetry) })
 	// A receiver with a backlog is not late. Its time runs from when it has got to the delivery.
 	if p.until(ctx, forCanary, wait.Never, func() bool { return caughtUp() || p.overtaken() }); caughtUp() {
 		return ""

@@ -104,6 +104,11 @@ func (s *Subject) isRetrying(test func(*Delivery) bool) bool {
 	return slices.ContainsFunc(s.unacknowledged, test)
 }
 
+// isOwedRetry reports whether hookvet has hung up on a delivery, and has yet to try it again.
+func (s *Subject) isOwedRetry() bool {
+	return s.isRetrying(func(d *Delivery) bool { return d.How.LoseAck && d.tries == 1 })
+}
+
 func hardlyTried(d *Delivery) bool {
 	status := d.last.Reply.Status
 	return d.tries < leastTries && status != 0 && status != http.StatusTooManyRequests

@@ -79,6 +79,30 @@ func TestNothingIsLostWhileItsDeliveryIsStillBeingRetried(t *testing.T) {
 	})
 }
 
+func TestARetryThatWaitsForItsTurnIsNotTheReceiversDelay(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		s := &shop{habits: habits{handling: 150 * time.Millisecond, lag: 5 * time.Millisecond}, harm: sound, random: rand.New(rand.NewPCG(1, 1))}
+		stories, err := scenarios.Parse("crowded.yaml", []byte(`
+name: lost
+steps: [pay, deliver: {events: pay, lose_ack: true}]
+---
+name: crowd
+repeat: 100
+steps: [pay, deliver: {events: pay, copies: 4}]`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		h := record(t, s, 1, shopConfig+"timing: {concurrency: 1, settle: 2s, recover: 4s}\n", plan.Selection{Scenarios: stories})
+		if report := reports.New(rules.Judge(h)); report.ExitCode() != 0 {
+			t.Errorf("exit status %d:\n%s", report.ExitCode(), troubles(report))
+		}
+		if plays := h.PlaysOf("lost"); len(plays) != 1 {
+			t.Errorf("the story was played %d times, although nothing was overdue", len(plays))
+		}
+	})
+}
+
 func TestACanaryThatIsSlowToSetUpIsNoStall(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
@@ -171,6 +195,11 @@ func playCatalog(t *testing.T, s *shop, seed uint64) *reports.Report {
 
 func play(t *testing.T, s *shop, seed uint64, text string, selection plan.Selection) *reports.Report {
 	t.Helper()
+	return reports.New(rules.Judge(record(t, s, seed, text, selection)))
+}
+
+func record(t *testing.T, s *shop, seed uint64, text string, selection plan.Selection) *history.History {
+	t.Helper()
 	// A sweep would make up for what some harms lose.
 	if s.harm == sound {
 		text += "reconcile: {sql: SWEEP}"
@@ -213,7 +242,7 @@ func play(t *testing.T, s *shop, seed uint64, text string, selection plan.Select
 	if err != nil {
 		t.Fatal(err)
 	}
-	return reports.New(rules.Judge(h))
+	return h
 }
 
 func historyFile(t *testing.T) io.Writer {
