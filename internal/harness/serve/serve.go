@@ -65,6 +65,13 @@ func Start(ctx context.Context, p *plan.Plan, options runner.Options) (*Server, 
 	return m, nil
 }
 
+// Stop stops the app and its services. News then has the last of the app's output.
+func (m *Server) Stop() error {
+	m.closeScenarios()
+	m.runner.Engine.Close()
+	return m.runner.Redact(m.runner.Target.Close())
+}
+
 // Close stops all that Start started.
 func (m *Server) Close() error {
 	m.closeScenarios()

@@ -4,6 +4,7 @@ package console
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -29,11 +30,16 @@ type console struct {
 }
 
 // Run obeys the lines of in, and prints what happens, until ctx ends or a line
-// says quit. The end of in does not stop it, so that it can serve in the background.
+// says quit, and then stops the server. The end of in does not stop it, so that it can serve in the background.
 func Run(ctx context.Context, manual *serve.Server, kind scenarios.Subject, in io.Reader, out io.Writer) error {
 	c := &console{manual: manual, kind: kind, out: out, latest: map[int]string{}}
 	c.greet()
-	lines := readLines(ctx, in)
+	err := errors.Join(c.follow(ctx, readLines(ctx, in)), manual.Stop())
+	c.tell()
+	return err
+}
+
+func (c *console) follow(ctx context.Context, lines <-chan string) error {
 	tick := time.NewTicker(pollEvery)
 	defer tick.Stop()
 	for {
@@ -51,7 +57,7 @@ func Run(ctx context.Context, manual *serve.Server, kind scenarios.Subject, in i
 				c.print("error: " + err.Error())
 			}
 		}
-		err := manual.Poll(ctx)
+		err := c.manual.Poll(ctx)
 		if c.tell(); err != nil && ctx.Err() == nil {
 			return err
 		}
